@@ -1,0 +1,22 @@
+"""The array conventions of the core, and the sRGB transfer curve."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Linear: TypeAlias = NDArray[np.float32]
+"""Height × width × 3, top row first; linear light with sRGB primaries; finite, 0 or more, 1 is white."""
+
+LogGain: TypeAlias = NDArray[np.float32]
+"""Height × width × 3: the natural logarithm of albedo ÷ photo."""
+
+
+def to_linear(encoded: NDArray[np.float32]) -> NDArray[np.float32]:
+    curve = ((np.maximum(encoded, 0.04045) + 0.055) / 1.055) ** 2.4
+    return np.where(encoded <= 0.04045, encoded / 12.92, curve).astype(np.float32, copy=False)
+
+
+def to_srgb(linear: NDArray[np.float32]) -> NDArray[np.float32]:
+    curve = 1.055 * np.maximum(linear, 0.0031308) ** (1 / 2.4) - 0.055
+    return np.where(linear <= 0.0031308, linear * 12.92, curve).astype(np.float32, copy=False)
