@@ -1,0 +1,18 @@
+"""Unshade turns a sunlit photo into clean albedo."""
+
+from .api import decompose, delight
+
+__all__ = ["decompose", "delight", "register", "unregister"]
+
+
+def register() -> None:
+    """Add Unshade's operators and panels to the running Blender."""
+    from . import blender
+
+    blender.register()
+
+
+def unregister() -> None:
+    from . import blender
+
+    blender.unregister()

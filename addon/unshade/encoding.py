@@ -1,0 +1,53 @@
+"""How the numbers in an array stand for light."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .colour import to_linear, to_srgb
+
+Pixels: TypeAlias = NDArray[Any]
+"""Height × width, or × 1 to 4 channels (grey or RGB, then straight alpha); top row first; uint8, uint16 or float."""
+
+
+def colour_channels(pixels: Pixels) -> int:
+    return 3 if pixels.shape[2] >= 3 else 1
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A sample type, and whether it holds linear light or the sRGB curve. Integers are white at their maximum."""
+
+    dtype: np.dtype[Any]
+    linear: bool
+
+    @property
+    def is_float(self) -> bool:
+        return self.dtype.kind == "f"
+
+    @property
+    def plain(self) -> "Encoding":
+        """The same type with no curve, as alpha and masks are stored."""
+        return Encoding(self.dtype, linear=True)
+
+    def decode(self, samples: Pixels) -> NDArray[np.float32]:
+        """A new array of linear light."""
+        if not self.is_float:
+            return self._table[samples]
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = samples.astype(np.float32, order="C")
+            return values if self.linear else to_linear(values)
+
+    def encode(self, light: NDArray[np.float32]) -> Pixels:
+        values = light if self.linear else to_srgb(light)
+        if self.is_float:
+            return values.astype(self.dtype)
+        return np.rint(np.clip(values, 0, 1) * np.iinfo(self.dtype).max).astype(self.dtype)
+
+    @cached_property
+    def _table(self) -> NDArray[np.float32]:
+        levels = np.linspace(0, 1, np.iinfo(self.dtype).max + 1, dtype=np.float32)
+        return levels if self.linear else to_linear(levels)
