@@ -1,0 +1,1 @@
+"""The synthetic-data generator. All that `render.py` imports needs only Blender and numpy."""

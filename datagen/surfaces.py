@@ -1,0 +1,81 @@
+"""Composes one surface frame: a material, a camera above it, a sky and several suns."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import blender_images, lighting, occluders
+from .materials import library
+from .materials.families import FAMILIES
+from .materials.fields import Canvas, sample
+from .materials.heaps import MARGIN
+from .materials.material import Material
+from .mesh import Array, Mesh, sheets
+from .settings import Settings
+from .stage import Camera, Shot
+
+
+def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
+    """The shot, and the parameters that go into the index."""
+    rng = np.random.default_rng([settings.seed, index])
+    canvas = Canvas(64 * max(2, round(settings.size / 56)), rng)
+    if settings.materials and rng.random() < settings.library_share:
+        sets = library.find_sets(Path(settings.materials))
+        family, name = "library", list(sets)[index % len(sets)]
+        material, span = library.load(sets[name], canvas), rng.uniform(0.4, 0.9)
+    else:
+        family = list(FAMILIES)[index % len(FAMILIES)]
+        name = f"{family}-{settings.seed}-{index}"
+        material, span = FAMILIES[family](canvas), rng.uniform(0.7, 0.9)
+    sky_name, sky = pick_sky(settings.hdris, rng)
+    suns = [lighting.random_sun(rng) for _ in range(settings.suns)]
+    shaded = {n: str(rng.choice(list(occluders.KINDS))) for n in range(len(suns)) if rng.random() < 0.12}
+    shot = Shot(
+        meshes=[ground(material, settings.size, span), *material.heaps],
+        camera=_camera(span, rng),
+        sky=sky,
+        suns=suns,
+        sun_share=0.0 if sky_name == "overcast" else rng.uniform(0.55, 0.9),
+        specular=rng.choice([0.1, 0.3, 0.5]),
+        occluders={number: occluders.occluder(kind, suns[number], rng) for number, kind in shaded.items()},
+    )
+    return shot, {
+        "subject": name,
+        "family": family,
+        "span": span,
+        "camera": asdict(shot.camera),
+        "sky": sky_name,
+        "suns": [asdict(sun) | {"occluder": shaded.get(number)} for number, sun in enumerate(suns)],
+        "sun_share": shot.sun_share,
+        "specular": shot.specular,
+    }
+
+
+def pick_sky(hdris: str | None, rng: np.random.Generator) -> tuple[str, Array]:
+    if hdris and rng.random() < 0.3:
+        files = sorted(path for path in Path(hdris).rglob("*") if path.suffix.lower() in (".hdr", ".exr"))
+        path = files[rng.integers(len(files))]
+        name, sky = path.name, blender_images.read_colour(path)
+    else:
+        name = str(rng.choice(lighting.SKY_KINDS))
+        sky = lighting.generated_sky(name, rng)
+    return name, lighting.exposed(np.roll(sky, rng.integers(sky.shape[1]), 1))
+
+
+def ground(material: Material, size: int, span: float) -> Mesh:
+    """The displaced square, with a point for about every pixel in view and a coarse skirt beyond."""
+    inner = np.linspace(-0.56, 0.56, size) * span
+    skirt = inner[-1] + np.geomspace(0.003, 4 * MARGIN, 20)
+    x, y = np.meshgrid(*[0.5 + np.concatenate([-skirt[::-1], inner, skirt])] * 2)
+    points = np.stack([x, y, sample(material.height, x, y)], -1)[None]
+    roughness = np.broadcast_to(np.clip(material.roughness, 0.15, 1), material.height.shape)
+    return sheets(points, np.ones(4), points[..., :2], np.dstack([material.albedo, roughness]))
+
+
+def _camera(span: float, rng: np.random.Generator) -> Camera:
+    focal = rng.uniform(1.5, 4)
+    lean = np.append(rng.normal(0, 0.17, 2).clip(-0.35, 0.35) * (rng.random() < 0.5), 1)
+    position = np.array([0.5, 0.5, 0]) + lean / np.linalg.norm(lean) * focal * span / np.linalg.norm(lean) ** 2
+    return Camera(position.tolist(), [0.5, 0.5, 0], focal)
