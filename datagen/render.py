@@ -27,7 +27,9 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--shard", default="0/1")
-    for name, kind in dict(size=int, seed=int, samples=int, suns=int, materials=str, library_share=float, hdris=str).items():
+    for name, kind in dict(
+        size=int, seed=int, samples=int, suns=int, families=str, materials=str, library_share=float, hdris=str
+    ).items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, default=getattr(Settings, name))
     args = vars(parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:]))
     folder, count, shard = args.pop("out").resolve(), args.pop("count"), args.pop("shard")

@@ -9,6 +9,7 @@ class Settings:
     seed: int = 0
     samples: int = 4
     suns: int = 2
+    families: str | None = None
     materials: str | None = None
     library_share: float = 0.5
     hdris: str | None = None

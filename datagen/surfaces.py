@@ -12,6 +12,7 @@ from .materials.families import FAMILIES
 from .materials.fields import Canvas, sample
 from .materials.heaps import MARGIN
 from .materials.material import Material
+from .materials.weathering import weathered
 from .mesh import Array, Mesh, sheets
 from .settings import Settings
 from .stage import Camera, Shot
@@ -26,9 +27,10 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
         family, name = "library", list(sets)[index % len(sets)]
         material, span = library.load(sets[name], canvas), rng.uniform(0.4, 0.9)
     else:
-        family = list(FAMILIES)[index % len(FAMILIES)]
+        families = settings.families.split(",") if settings.families else list(FAMILIES)
+        family = families[index % len(families)]
         name = f"{family}-{settings.seed}-{index}"
-        material, span = FAMILIES[family](canvas), rng.uniform(0.7, 0.9)
+        material, span = weathered(canvas, FAMILIES[family](canvas)), rng.uniform(0.7, 0.9)
     sky_name, sky = pick_sky(settings.hdris, rng)
     suns = [lighting.random_sun(rng) for _ in range(settings.suns)]
     shaded = {n: str(rng.choice(list(occluders.KINDS))) for n in range(len(suns)) if rng.random() < 0.12}

@@ -73,7 +73,7 @@ class Cells:
     def tilt(self, slope: float) -> Array:
         return (self.dx * self.each() + self.dy * self.each()) * slope
 
-    def tinted(self, colour: Array, spread: float, hue: float = 0.06) -> Array:
+    def tinted(self, colour: Array, spread: float, hue: float = 0.04) -> Array:
         count = self.index.max() + 1
         tints = np.exp(self.rng.normal(0, spread, (count, 1)) + self.rng.normal(0, hue, (count, 1)) * [1, 0, -1.3])
         return colour * tints[self.index]
@@ -99,7 +99,7 @@ class Canvas:
     def colour(self, *choices: str, spread: float = 0.25) -> Array:
         """A linear colour near one of some sRGB hex codes."""
         base = linear(np.array(list(bytes.fromhex(self.rng.choice(choices)))) / 255)
-        return base * self.vary(1, spread) * np.exp(self.rng.normal(0, spread / 5, 3))
+        return base * self.vary(1, spread) * np.exp(self.rng.normal(0, spread / 8, 3))
 
     def any_colour(self) -> Array:
         """Paint or ink: any lightness, mostly muted, sometimes vivid."""
@@ -108,7 +108,7 @@ class Canvas:
 
     def noise(self, frequency: float, rough: float = 0.5, stretch: float = 1) -> Array:
         """Fractal noise of unit deviation, `frequency` bumps across. `stretch` draws it out along y."""
-        radius = _radius(self.x.shape, stretch) / frequency
+        radius = _radius(self.x.shape, stretch) / (0.65 * frequency)
         spectrum = radius / (1 + radius**2) ** (2.3 - 1.4 * rough)
         white = self.rng.standard_normal((*radius.shape, 2), np.float32).view(np.complex64)[..., 0]
         field = np.fft.irfft2(white * spectrum, self.x.shape).astype(np.float32)
@@ -122,9 +122,9 @@ class Canvas:
 
     def mottled(self, colour: Array, amount: float = 0.15, grain: float = 0.1) -> Array:
         """A colour with the blotches, drift of hue and speckle of a natural material."""
-        blotches = self.noise(self.vary(8, 0.7), 0.95) * self.vary(amount, 0.4)
+        blotches = self.noise(self.vary(8, 0.7), 0.88) * self.vary(amount, 0.4)
         speckle = self.noise(self.vary(130, 0.4), 0.8) * self.vary(grain, 0.5)
-        hue = self.noise(self.vary(10, 0.7), 0.9)[..., None] * self.vary(amount / 3, 0.5) * np.float32([1, 0, -1.3])
+        hue = self.noise(self.vary(10, 0.7), 0.9)[..., None] * self.vary(amount / 4, 0.5) * np.float32([1, 0, -1.3])
         return colour * np.exp((blotches + speckle)[..., None] + hue)
 
     def wobbled(self, amount: float, frequency: float, rough: float = 0.5) -> tuple[Array, Array]:

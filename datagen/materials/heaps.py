@@ -12,7 +12,7 @@ MOST_POINTS = 300_000
 def tints(c: Canvas, colours: list[Array], spread: float, count: int = 512) -> Array:
     """A table of colours for the things in one heap."""
     chosen = np.array(colours)[c.rng.integers(len(colours), size=count)]
-    return chosen * np.exp(c.rng.normal(0, spread, (count, 1)) + c.rng.normal(0, spread / 5, (count, 3)))
+    return chosen * np.exp(c.rng.normal(0, spread, (count, 1)) + c.rng.normal(0, spread / 4, (count, 1)) * [1, 0, -1.3])
 
 
 def stones(c: Canvas, radius: float, cover: float, colours: Array, angular: bool = False, depth: float = 2) -> Mesh:
@@ -26,7 +26,7 @@ def stones(c: Canvas, radius: float, cover: float, colours: Array, angular: bool
     planes *= c.rng.uniform(1, 1.5, (len(sizes), 14, 1)) / np.linalg.norm(planes, axis=2, keepdims=True)
     sharp = 24 if angular else 4
     cuts = np.maximum(np.einsum("rck,npk->nrcp", ball, planes), 0)
-    reach = 1.35 * (0.75**sharp + (cuts**sharp).sum(-1)) ** (-1 / sharp) * (1 if angular else 1.15)
+    reach = 1.25 * (0.75**sharp + (cuts**sharp).sum(-1)) ** (-1 / sharp) * (1 if angular else 1.15)
     axes = np.exp(c.rng.normal(0, 0.15, (len(sizes), 1, 1, 3))) * [1.15, 0.9, 0.65]
     shapes = ball * reach[..., None] * axes * sizes[:, None, None, None]
     return _placed(c, shapes, centres, 0.35, colours, c.vary(0.7, 0.2), smooth=not angular)
