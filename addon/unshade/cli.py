@@ -1,0 +1,134 @@
+"""The `unshade` command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from .api import MAX_STRENGTH
+from .errors import UnshadeError
+from .jobs import Batch, Settings, photos_in
+from .writing import OUTPUT_SUFFIXES
+
+MAPS = ("albedo", "light")
+EXAMPLES = """examples:
+  unshade photo.jpg                                writes photo_albedo.png beside it
+  unshade photo.jpg -o albedo.png
+  unshade photo.jpg -o maps/ --maps albedo,light
+  unshade photos/ -o maps/                         again, it does only what is missing or out of date"""
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    try:
+        return _run(options)
+    except UnshadeError as error:
+        _say(f"unshade: {error}")
+    except OSError as error:
+        _say(f"unshade: {error.filename}: {error.strerror}")
+    except KeyboardInterrupt:
+        _say("unshade: interrupted; finished files are kept")
+        return 130
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="unshade",
+        description="Turn a sunlit photo into clean albedo.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, or a folder of photos")
+    add("-o", "--output", metavar="PATH", help="an image file or a folder (default: beside each photo)")
+    add("--maps", type=_maps, default=["albedo"], help=f"any of {','.join(MAPS)} (default: albedo)")
+    add("--model", choices=["surface"], default="surface", help="the network (default: surface)")
+    add("--strength", type=_strength, default=1.0, metavar="S", help="0 keeps the photo, up to 2 (default: 1)")
+    add("--mask", type=Path, metavar="FILE", help="an image: white is de-lit, black is protected")
+    add("--tileable", action="store_true", help="keep a tiling texture seamless")
+    add("--overwrite", action="store_true", help="also replace outputs that are up to date or are not Unshade's")
+    return parser
+
+
+def _maps(text: str) -> list[str]:
+    names = list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
+    if unknown := [name for name in names if name not in MAPS]:
+        raise argparse.ArgumentTypeError(f"there is no map {unknown[0]!r}; choose from {', '.join(MAPS)}")
+    return names
+
+
+def _strength(text: str) -> float:
+    try:
+        if 0 <= float(text) <= MAX_STRENGTH:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to {MAX_STRENGTH:g}, such as 0.5")
+
+
+def _run(options: argparse.Namespace) -> int:
+    single = len(options.inputs) == 1 and not options.inputs[0].is_dir()
+    file, folder = _destination(options.output, single, options.maps)
+    photos = options.inputs if single else _gather(options.inputs, options.mask)
+    settings = Settings(options.model, options.strength, options.tileable, options.mask)
+    batch = Batch(photos, folder, options.maps, settings, options.overwrite)
+    if single:
+        outputs = {options.maps[0]: file} if file else batch.outputs(photos[0])
+        batch.check(photos[0], outputs)
+        batch.make(photos[0], outputs)
+        _say(f"{photos[0]} -> {_listed(outputs)}")
+        return 0
+
+    failures, current = [], 0
+    for number, photo in enumerate(photos, 1):
+        try:
+            outputs = batch.outputs(photo)
+            batch.check(photo, outputs)
+            if batch.is_up_to_date(photo, outputs):
+                current += 1
+                outcome = "is up to date"
+            else:
+                batch.make(photo, outputs)
+                outcome = f"-> {_listed(outputs)}"
+        except UnshadeError as error:
+            failures.append(error)
+            outcome = "failed"
+        _say(f"[{number}/{len(photos)}] {photo} {outcome}")
+    _say(f"{len(photos) - current - len(failures)} de-lit, {current} up to date, {len(failures)} failed")
+    for failure in failures:
+        _say(f"unshade: {failure}")
+    return 1 if failures else 0
+
+
+def _destination(output: str | None, single: bool, maps: list[str]) -> tuple[Path | None, Path | None]:
+    """What -o names: a file, or a folder."""
+    if output is None:
+        return None, None
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        return None, path
+    if path.suffix.lower() in OUTPUT_SUFFIXES:
+        if not single or len(maps) > 1:
+            raise UnshadeError(f"{path}: several images cannot go to one file; give -o a folder, such as maps/")
+        return path, None
+    if path.exists() or (single and path.suffix):
+        raise UnshadeError(f"{path}: -o takes a folder, ending in /, or a file ending in {' '.join(OUTPUT_SUFFIXES)}")
+    return None, path
+
+
+def _gather(inputs: list[Path], mask: Path | None) -> list[Path]:
+    found = [photo for path in inputs for photo in (photos_in(path) if path.is_dir() else [path])]
+    photos = [photo for photo in dict.fromkeys(found) if not mask or os.path.realpath(photo) != os.path.realpath(mask)]
+    if not photos:
+        raise UnshadeError(f"{inputs[0]}: no photos here; subfolders and Unshade's own outputs do not count")
+    return photos
+
+
+def _listed(outputs: dict[str, Path]) -> str:
+    return ", ".join(map(str, outputs.values()))
+
+
+def _say(line: str) -> None:
+    """One line, whatever is in a file's name."""
+    print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line), file=sys.stderr, flush=True)

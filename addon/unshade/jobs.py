@@ -1,0 +1,173 @@
+"""From photos on disk to maps on disk: which file each map goes to, and whether it may and must be written."""
+
+import hashlib
+import os
+import zlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pyvips
+
+from .api import separate
+from .encoding import Encoding, Pixels, colour_channels
+from .errors import UnshadeError
+from .picture import Picture
+from .reading import IMAGE_SUFFIXES, Header, read, read_header
+from .writing import FLOAT_SUFFIXES, encoding_for, write
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str
+    strength: float
+    tileable: bool
+    mask: Path | None
+
+
+def photos_in(folder: Path) -> list[Path]:
+    """Files that are named like an image or hold one, less hidden files and Unshade's own."""
+    photos = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.is_dir():
+            continue
+        header = _header_if_image(path)
+        if header.stamp is None if header else path.suffix.lower() in IMAGE_SUFFIXES:
+            photos.append(path)
+    return photos
+
+
+class Batch:
+    """The photos of one command. `folder` is where their maps go; with None, each goes beside its photo."""
+
+    def __init__(
+        self, photos: list[Path], folder: Path | None, maps: list[str], settings: Settings, overwrite: bool
+    ) -> None:
+        self.folder, self.maps, self.settings, self.overwrite = folder, maps, settings, overwrite
+        self.mask = _read_mask(settings.mask) if settings.mask else None
+        masks = [settings.mask] if settings.mask else []
+        self._inputs = {_identity(path) for path in photos + masks if path.exists()}
+        self._stems = Counter(self._plain_stem(photo) for photo in photos)
+        self._claimed: dict[str, Path] = {}
+
+    def outputs(self, photo: Path) -> dict[str, Path]:
+        """<stem>_<map>.<ext>, or <stem>_<photo's ext>_<map>.<ext> where two photos share a stem."""
+        stem = photo.stem if self._stems[self._plain_stem(photo)] == 1 else f"{photo.stem}_{photo.suffix[1:]}"
+        suffixes = {"albedo": ".exr" if read_header(photo).is_float else ".png", "light": ".exr"}
+        return {name: (self.folder or photo.parent) / f"{stem}_{name}{suffixes[name]}" for name in self.maps}
+
+    def check(self, photo: Path, outputs: dict[str, Path]) -> None:
+        """Raise if writing these would lose something."""
+        for name, path in outputs.items():
+            if name == "light" and path.suffix.lower() not in FLOAT_SUFFIXES:
+                raise UnshadeError(f"{path}: light can exceed 1, which this format cannot hold; write .exr")
+            real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
+            if real.exists() and _identity(real) in self._inputs:
+                raise UnshadeError(
+                    f"{photo}: its output {path} is an input, which is never replaced; choose another -o"
+                )
+            # Compared without case, which Windows and macOS ignore.
+            if (owner := self._claimed.setdefault(str(real).casefold(), photo)) != photo:
+                raise UnshadeError(f"{photo}: its output {path} is taken by {owner}; rename one of the two")
+            existing = _header_if_image(real)
+            if existing and not existing.stamp and not self.overwrite:
+                raise UnshadeError(
+                    f"{photo}: its output {path} exists and lacks Unshade's stamp; choose another -o or add --overwrite"
+                )
+
+    def is_up_to_date(self, photo: Path, outputs: dict[str, Path]) -> bool:
+        headers = map(_header_if_image, outputs.values())
+        return not self.overwrite and all(header and header.stamp == self._stamp(photo) for header in headers)
+
+    def make(self, photo: Path, outputs: dict[str, Path]) -> None:
+        try:
+            self._make(photo, outputs)
+        except MemoryError:
+            raise UnshadeError(f"{photo}: not enough memory; close other programs or scale it down") from None
+
+    def _make(self, photo: Path, outputs: dict[str, Path]) -> None:
+        picture = read(photo)
+        stamp = self._stamp(photo)
+        target = encoding_for(outputs["albedo"], picture) if "albedo" in outputs else picture.encoding
+        layers = separate(
+            picture.pixels,
+            picture.encoding,
+            target,
+            with_light="light" in outputs,
+            strength=self.settings.strength,
+            mask=self._mask_for(photo, picture),
+            tileable=self.settings.tileable,
+            progress=None,
+        )
+        maps = {"albedo": replace(picture, pixels=layers["albedo"], encoding=target)}
+        if "light" in outputs:
+            halves = picture.encoding.dtype == np.uint8 and outputs["light"].suffix.lower() == ".exr"
+            encoding = Encoding(np.dtype(np.float16 if halves else np.float32), linear=True)
+            light = layers["light"][..., : colour_channels(picture.pixels)]
+            maps["light"] = replace(picture, pixels=encoding.encode(light), encoding=encoding)
+        write({path: (maps[name], stamp) for name, path in outputs.items()})
+
+    def _plain_stem(self, photo: Path) -> str:
+        return str((self.folder or photo.parent) / photo.stem).casefold()
+
+    def _stamp(self, photo: Path) -> str:
+        recipe = ascii((_version(photo), self._recipe))
+        return f"unshade-output/1 {hashlib.sha256(recipe.encode()).hexdigest()[:32]}"
+
+    @cached_property
+    def _recipe(self) -> tuple[object, ...]:
+        settings = self.settings
+        return (
+            _model_digest(settings.model),
+            settings.strength,
+            settings.tileable,
+            settings.mask and _version(settings.mask),
+        )
+
+    def _mask_for(self, photo: Path, picture: Picture) -> Pixels | None:
+        if self.mask is None:
+            return None
+        (height, width), (mask_height, mask_width) = picture.pixels.shape[:2], self.mask.shape
+        if (height, width) == (mask_height, mask_width):
+            return self.mask
+        if abs(mask_width * height - mask_height * width) > max(height, width):  # more than a pixel's rounding
+            raise UnshadeError(
+                f"{photo}: it is {width}×{height}, but the mask {self.settings.mask} is {mask_width}×{mask_height}; "
+                "give the mask the photo's proportions"
+            )
+        scaled = pyvips.Image.new_from_array(self.mask).resize(
+            width / mask_width, vscale=height / mask_height, kernel="linear"
+        )
+        return scaled.numpy().reshape(height, width)
+
+
+def _read_mask(path: Path) -> Pixels:
+    """The shade of grey as stored, with no curve. Transparent counts as black."""
+    picture = read(path)
+    shades = picture.encoding.plain.decode(picture.pixels)
+    colours = colour_channels(shades)
+    return shades[..., :colours].mean(axis=2) * shades[..., colours:].prod(axis=2)
+
+
+def _header_if_image(path: Path) -> Header | None:
+    try:
+        return read_header(path)
+    except UnshadeError:
+        return None
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _version(path: Path) -> tuple[str, int, int]:
+    status = path.stat()
+    return path.name, status.st_size, status.st_mtime_ns
+
+
+@cache
+def _model_digest(model: str) -> list[int]:
+    return [zlib.crc32(path.read_bytes()) for path in sorted(Path(__file__).with_name("models").glob(f"{model}*.onnx"))]

@@ -1,0 +1,22 @@
+"""A picture between its file and the core."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from .encoding import Encoding, Pixels
+
+LINEAR_PNG_CHUNK = b"\0\0\0\4gAMA\0\1\x86\xa0\x31\xe8\x96\x5f"
+"""A PNG's way to say that it holds linear light (gamma 1.0). libvips neither reads nor writes it."""
+
+STAMP = re.compile(r"unshade-output/\d+ [0-9a-f]+")
+"""Marks a file as Unshade's: a format version, then a digest of all that the file was made from."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    """Upright, with a channel axis, and in sRGB primaries unless `exr_header` names others."""
+    encoding: Encoding
+    exr_header: dict[str, Any] = field(default_factory=dict)
+    """An EXR's windows and primaries, which its results keep."""

@@ -1,0 +1,120 @@
+"""Image files out. Nothing of the photo's metadata is written: only the colour space and Unshade's stamp."""
+
+import io
+import os
+import secrets
+from pathlib import Path
+
+import numpy as np
+import pyvips
+
+from . import radiance
+from .encoding import Encoding, colour_channels
+from .errors import UnshadeError
+from .picture import LINEAR_PNG_CHUNK, Picture
+
+FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
+OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
+OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
+VIPS_OPTIONS = {
+    ".png": {"compression": 2, "filter": "up"},  # on a photo, about the size of level 6 in a fraction of the time
+    ".tif": {"compression": "deflate"},
+    ".tiff": {"compression": "deflate"},
+    ".jpg": {"Q": 95},
+    ".jpeg": {"Q": 95},
+    ".webp": {"lossless": True, "exact": True},
+}
+INTERPRETATIONS = {"uint8": ("b-w", "srgb"), "uint16": ("grey16", "rgb16"), "float32": ("b-w", "scrgb")}
+XMP = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="{}"/></rdf:RDF></x:xmpmeta>'
+)
+PNG_HEADER_BYTES = 33
+
+
+def encoding_for(path: Path, picture: Picture) -> Encoding:
+    """The closest to the picture's own encoding that the format of `path` holds."""
+    suffix, source = path.suffix.lower(), picture.encoding
+    if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
+        raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
+    if suffix == ".exr" and source.dtype == np.float16:
+        return source
+    if suffix in (".exr", ".hdr") or (suffix in FLOAT_SUFFIXES and source.is_float):
+        return Encoding(np.dtype(np.float32), linear=True)
+    if suffix == ".png":
+        return Encoding(np.dtype(np.uint16), linear=False) if source.is_float else source
+    return Encoding(source.dtype if suffix in FLOAT_SUFFIXES else np.dtype(np.uint8), linear=False)
+
+
+def write(files: dict[Path, tuple[Picture, str]]) -> None:
+    """Write each picture with its stamp. No file appears until all are whole."""
+    drafts = {path: path.with_name(f".unshade-{secrets.token_hex(8)}.part") for path in files}
+    try:
+        for path, (picture, stamp) in files.items():
+            data = _encode(path.suffix.lower(), picture, stamp)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with drafts[path].open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise UnshadeError(f"{path}: cannot be written: {error.strerror or error}; choose another -o") from error
+    except pyvips.Error as error:
+        cause = error.detail.strip().partition("\n")[0]
+        raise UnshadeError(f"{path}: cannot be written ({cause}); write .png, .tif or .exr") from error
+    finally:
+        for draft in filter(os.path.exists, drafts.values()):
+            draft.unlink()
+
+
+def _is_transparent(picture: Picture) -> bool:
+    alpha = picture.pixels[..., colour_channels(picture.pixels) :]
+    return bool((picture.encoding.plain.decode(alpha) < 1).any())
+
+
+def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
+    if suffix == ".exr":
+        return _encode_exr(picture, stamp)
+    pixels = picture.pixels
+    colours = colour_channels(pixels)
+    if suffix in OPAQUE_SUFFIXES:
+        pixels = pixels[..., :colours]
+    if suffix in (".hdr", ".webp") and colours == 1:  # these have no grey
+        pixels, colours = np.dstack([pixels[..., :1], pixels[..., :1], pixels]), 3
+    if suffix == ".hdr":
+        return radiance.encode(pixels, stamp)
+    if suffix not in VIPS_OPTIONS:
+        from PIL import Image
+
+        stream = io.BytesIO()
+        flat = pixels[..., 0] if pixels.shape[2] == 1 else pixels
+        Image.fromarray(flat).save(stream, suffix[1:], id_section=stamp.encode())
+        return stream.getvalue()
+
+    grey, rgb = INTERPRETATIONS[pixels.dtype.name]
+    image = pyvips.Image.new_from_array(pixels, interpretation=rgb if colours == 3 else grey).copy()
+    image.set_type(pyvips.GValue.blob_type, "xmp-data", XMP.format(stamp).encode())
+    if not picture.encoding.linear:
+        profile = pyvips.Image.profile_load("srgb" if colours == 3 else "sgrey")
+        image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    data = image.write_to_buffer(suffix, keep=pyvips.ForeignKeep.ICC | pyvips.ForeignKeep.XMP, **VIPS_OPTIONS[suffix])
+    if suffix == ".png" and picture.encoding.linear:
+        return data[:PNG_HEADER_BYTES] + LINEAR_PNG_CHUNK + data[PNG_HEADER_BYTES:]
+    return data
+
+
+def _encode_exr(picture: Picture, stamp: str) -> bytes:
+    import OpenEXR
+
+    colours = colour_channels(picture.pixels)
+    planes = [picture.pixels[..., channel].copy() for channel in range(picture.pixels.shape[2])]
+    if len(planes) > colours:  # EXR colour is premultiplied
+        for plane in planes[:colours]:
+            np.multiply(plane, planes[-1], out=plane, where=planes[-1] > 0)
+    channels = dict(zip("RGBA" if colours == 3 else "YA", planes, strict=False))
+    header = {**picture.exr_header, "compression": OpenEXR.ZIP_COMPRESSION, "comments": stamp}
+    stream = io.BytesIO()
+    OpenEXR.File(header, channels).write(stream)
+    return stream.getvalue()
