@@ -11,6 +11,9 @@ Linear: TypeAlias = NDArray[np.float32]
 LogGain: TypeAlias = NDArray[np.float32]
 """Height × width × 3: the natural logarithm of albedo ÷ photo."""
 
+BLACK = 1e-9
+"""What a gain multiplies in place of 0, so that it can fill a crushed black. It is far below one 16-bit step."""
+
 
 def to_linear(encoded: NDArray[np.float32]) -> NDArray[np.float32]:
     curve = ((np.maximum(encoded, 0.04045) + 0.055) / 1.055) ** 2.4

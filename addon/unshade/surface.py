@@ -1,0 +1,103 @@
+"""The surface model: one network, run from a thumbnail of the whole photo up to its full size.
+
+Each pass is guided by the one before, so a shadow much larger than a tile is still seen as a shadow.
+The network works on log(photo ÷ exposure + FLOOR) and predicts the change to that, called the lift.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import network, resample, tiles
+from .colour import BLACK, Linear, LogGain
+
+THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the photo's size
+RATIO = 4  # each pass is this many times wider than the last,
+SLACK = 1.3  # but the full size may be up to this much further on, to spare a pass
+FLOOR = 0.04  # in units of the exposure: it lets crushed blacks be filled in, where a gain would only scale their noise
+GUIDE_CHANNELS = 7  # the last pass's lift, the log picture that it saw, and a 1; all 0 in the first pass
+
+
+def log_gain(
+    photo: Linear,
+    *,
+    tileable: bool = False,
+    valid: NDArray[np.bool_] | None = None,
+    progress: Callable[[float], None] | None = None,
+    model: network.Network | None = None,
+) -> LogGain:
+    """The gain for which albedo = max(photo, BLACK) × exp(gain). Only `valid` pixels count towards the exposure."""
+    model = model or network.load(network.MODELS / "surface.onnx")
+    level = exposure(photo[::2, ::2] if valid is None else photo[valid])
+    pyramid = _pyramid(photo, tileable)
+    total, finished = sum(picture.size // 3 for picture in pyramid), 0
+
+    def done(pixels: int) -> None:
+        nonlocal finished
+        finished += pixels
+        if progress:
+            progress(finished / total)
+
+    guide = None
+    for picture in pyramid:
+        predict = partial(_predict, model, picture, level, guide, tileable)
+        lift = tiles.joined(predict, (picture.shape[0], picture.shape[1]), tileable, done)
+        if picture is not photo:
+            guide = np.dstack([lift, np.log(picture / level + FLOOR), np.ones_like(lift[..., 0])])
+    return _as_gain(lift, photo, level)
+
+
+def exposure(pixels: NDArray[np.float32]) -> float:
+    """A picture's typical brightness. The network sees the picture divided by it, so exposure does not matter."""
+    return max(float(np.sqrt(pixels).mean(dtype=np.float64)) ** 2, BLACK)
+
+
+def _pyramid(photo: Linear, periodic: bool) -> list[Linear]:
+    """The pictures to run, smallest first."""
+    side = np.sqrt(photo.size / 3)
+    sides = [THUMBNAIL * RATIO**n for n in range(5) if THUMBNAIL * RATIO**n * SLACK < side]
+    pyramid = [photo]
+    for smaller in reversed(sides):
+        pyramid.insert(0, resample.shrink(pyramid[0], side / smaller, periodic))
+        side = smaller
+    return pyramid
+
+
+def _predict(
+    model: network.Network,
+    picture: Linear,
+    level: float,
+    guide: NDArray[np.float32] | None,
+    periodic: bool,
+    rows: range,
+    columns: range,
+) -> LogGain:
+    padded = [range(span.start, span.stop + -len(span) % tiles.GRID) for span in (rows, columns)]
+    tile = np.log(resample.window(picture, padded[0], padded[1], periodic) / level + FLOOR)
+    if guide is None:
+        # The first pass is cheap and all else follows it, so it is steadied by averaging over mirror images.
+        flips = [(), (0,), (1,), (0, 1)]
+        blank = np.zeros((len(tile) // 2, tile.shape[1] // 2, GUIDE_CHANNELS), np.float32)
+        lift = np.mean([np.flip(_run(model, np.flip(tile, axes), blank), axes) for axes in flips], 0)
+    else:
+        # The guide goes in at half the tile's resolution.
+        y, x = ((np.array(span[::2]) + 1) * guide.shape[i] / picture.shape[i] for i, span in enumerate(padded))
+        lift = _run(model, tile, resample.interpolate(guide, y, x, periodic))
+    return lift[: len(rows), : len(columns)]
+
+
+def _run(model: network.Network, *pictures: NDArray[np.float32]) -> LogGain:
+    batches = (np.ascontiguousarray(picture.transpose(2, 0, 1)[None], np.float32) for picture in pictures)
+    return model(*batches)[0].transpose(1, 2, 0)
+
+
+def _as_gain(lift: LogGain, photo: Linear, level: float) -> LogGain:
+    """Convert in place, a band at a time, so that a large photo needs no further copy."""
+    step = max(1, (1 << 16) // photo.shape[1])
+    for top in range(0, len(photo), step):
+        band, lit = lift[top : top + step], np.maximum(photo[top : top + step], BLACK)
+        # No light is so strong that it hides nine tenths of a pixel, so the albedo stays positive.
+        band[:] = np.log(np.maximum(np.exp(band) + np.expm1(band) * (FLOOR * level / lit), 0.1))
+    return lift
