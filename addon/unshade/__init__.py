@@ -1,8 +1,9 @@
 """Unshade turns a sunlit photo into clean albedo."""
 
 from .api import decompose, delight
+from .errors import UnshadeError
 
-__all__ = ["decompose", "delight", "register", "unregister"]
+__all__ = ["UnshadeError", "decompose", "delight", "register", "unregister"]
 
 
 def register() -> None:

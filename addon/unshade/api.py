@@ -6,15 +6,19 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .colour import Linear
+from .colour import BLACK, Linear
 from .encoding import Encoding, Pixels, colour_channels
 from .hidden import Region, atlas_background, brightest_channel, paint_over
 
 Progress: TypeAlias = Callable[[float], None]
 """Called with the fraction of the work that is done."""
 
+Samples: TypeAlias = NDArray[np.float32]
+"""Height × width × 1 or 3."""
+
 MAX_PIXELS = 16384**2
 MAX_STRENGTH = 2.0
+PLAIN_FACTOR = 4.0  # the most that a pixel is brightened by beyond what the network was asked about
 BRIGHTEST = 1e20  # a float past this counts as infinite, since sums of such floats overflow
 BAND_PIXELS = 1 << 16  # the gain is applied to this many pixels at a time, so that temporaries stay in the cache
 
@@ -102,11 +106,9 @@ def separate(
         if source.is_float:
             lit = np.where(np.abs(lit) < BRIGHTEST, lit, photo[rows, :, :colours])
         factor = np.exp(gain[rows] if colours == 3 else gain[rows].mean(axis=2, keepdims=True))
-        # Limited before it is weighted, so that any strength is photo^(1 - s) × albedo^s, as Blender's slider has it.
-        factor = _limited(factor, lit, ceiling)
-        if weight is not None:
-            factor = _limited(factor ** weight[rows], lit, ceiling)
-        albedo[rows, :, :colours] = stored = target.encode(lit * factor)
+        surface = lit >= 0 if valid is None else (lit >= 0) & valid[rows, :, None]
+        lifted, factor = _apply(factor, lit, surface, None if weight is None else weight[rows], ceiling)
+        albedo[rows, :, :colours] = stored = target.encode(lifted)
         if with_light:
             rounded = target.decode(stored)
             layers["light"][rows, :, :colours] = np.divide(lit, rounded, out=1 / factor, where=rounded != 0)
@@ -128,7 +130,7 @@ def _with_channels(array: Pixels) -> Pixels:
     return pixels
 
 
-def _weight(strength: float, mask: Pixels | None, size: tuple[int, int]) -> NDArray[np.float32] | None:
+def _weight(strength: float, mask: Pixels | None, size: tuple[int, int]) -> Samples | None:
     """How much of the log gain each pixel takes, as height × width × 1; None if every pixel takes all of it."""
     if not 0 <= strength <= MAX_STRENGTH:
         raise ValueError(f"strength is {strength}; choose a number from 0 to {MAX_STRENGTH:g}")
@@ -141,7 +143,7 @@ def _weight(strength: float, mask: Pixels | None, size: tuple[int, int]) -> NDAr
     return (np.clip(np.nan_to_num(shades), 0, 1) * np.float32(strength))[..., None]
 
 
-def _network_input(colour: NDArray[np.float32], alpha: Pixels) -> tuple[Linear, Region | None, float]:
+def _network_input(colour: Samples, alpha: Pixels) -> tuple[Linear, Region | None, float]:
     """The photo with all that is not surface painted over, where the surface is (None: everywhere), and its peak."""
     photo = colour if colour.shape[2] == 3 else np.repeat(colour, 3, axis=2)
     valid = np.ones(photo.shape[:2], bool)
@@ -157,6 +159,21 @@ def _network_input(colour: NDArray[np.float32], alpha: Pixels) -> tuple[Linear, 
     return photo, valid if valid.any() and not valid.all() else None, peak
 
 
-def _limited(factor: NDArray[np.float32], lit: NDArray[np.float32], ceiling: float) -> NDArray[np.float32]:
+def _apply(
+    factor: Samples, lit: Samples, surface: Region, weight: Samples | None, ceiling: float
+) -> tuple[Samples, Samples]:
+    """The albedo, and the factor that it took in the end."""
+    # On a crushed black the factor is in the millions. That only makes sense for the very value that the network saw.
+    factor = np.where(surface, factor, np.minimum(factor, PLAIN_FACTOR))
+    base = np.where(surface, np.maximum(lit, BLACK), lit)
+    # Limited before it is weighted, so that a strength below 1 is photo^(1 - s) × albedo^s, as Blender's slider has it.
+    factor = _limited(factor, base, ceiling)
+    if weight is not None:
+        beyond = np.minimum(factor, PLAIN_FACTOR) ** np.maximum(weight - 1, 0)
+        factor = _limited(factor ** np.minimum(weight, 1) * beyond, base, ceiling)
+    return np.minimum(np.where(factor > 1, base, lit) * factor, ceiling), factor
+
+
+def _limited(factor: Samples, lit: Samples, ceiling: float) -> Samples:
     """Lower all channels alike where one would pass the ceiling: clipping each on its own would shift the hue."""
     return factor / np.maximum(brightest_channel(lit * factor) / np.float32(ceiling), 1)[..., None]

@@ -17,8 +17,8 @@ RINGING_LEVEL = 0.005  # and this bright: 16 of 255
 def atlas_background(photo: Linear, visible: Region) -> Region | None:
     """The flat black between an atlas's islands, with their blended rims; None for an ordinary photo.
 
-    A background is exactly black, reaches the frame, is more than a line wide, and ends abruptly.
-    A shadow that the camera crushed to black fades out through dark pixels instead.
+    A background is exactly black, reaches the frame, is mostly solid, and ends abruptly.
+    Crevices are thin or speckled, and a shadow that the camera crushed to black fades out through dark pixels.
     """
     frame = np.concatenate([photo[0], photo[-1], photo[:, 0], photo[:, -1]])
     frame_visible = np.concatenate([visible[0], visible[-1], visible[:, 0], visible[:, -1]])
@@ -28,7 +28,8 @@ def atlas_background(photo: Linear, visible: Region) -> Region | None:
     level = brightest_channel(photo)
     black = (level == 0) & visible
     lit = visible & ~black
-    if not lit.any() or np.mean(~_grow(~black)) < 0.01:
+    solid = ~_grow(~black)
+    if not lit.any() or solid.mean() < max(0.01, 0.45 * black.mean()):
         return None
 
     typical = np.median(level[lit])
@@ -38,7 +39,7 @@ def atlas_background(photo: Linear, visible: Region) -> Region | None:
         background = _grow(background) & faint
     background = _grow(background)
     shore = _grow(background) & ~background & visible
-    return background if shore.any() and np.median(level[shore]) > typical / 3 else None
+    return background if shore.any() and np.median(level[shore]) > typical / 2 else None
 
 
 def paint_over(photo: Linear, known: Region) -> None:

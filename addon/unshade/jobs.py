@@ -48,7 +48,7 @@ class Batch:
         self.folder, self.maps, self.settings, self.overwrite = folder, maps, settings, overwrite
         self.mask = _read_mask(settings.mask) if settings.mask else None
         masks = [settings.mask] if settings.mask else []
-        self._inputs = {_identity(path) for path in photos + masks if path.exists()}
+        self._inputs = {_identity(path) for path in photos + masks} - {None}
         self._stems = Counter(self._plain_stem(photo) for photo in photos)
         self._claimed: dict[str, Path] = {}
 
@@ -64,7 +64,7 @@ class Batch:
             if name == "light" and path.suffix.lower() not in FLOAT_SUFFIXES:
                 raise UnshadeError(f"{path}: light can exceed 1, which this format cannot hold; write .exr")
             real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
-            if real.exists() and _identity(real) in self._inputs:
+            if _identity(real) in self._inputs:
                 raise UnshadeError(
                     f"{photo}: its output {path} is an input, which is never replaced; choose another -o"
                 )
@@ -158,8 +158,12 @@ def _header_if_image(path: Path) -> Header | None:
         return None
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name and link of one file; None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
     return status.st_dev, status.st_ino
 
 

@@ -74,12 +74,15 @@ def read_header(path: Path) -> Header:
             return _exr_header(path)
         if start.startswith(radiance.MAGIC):
             return Header(*radiance.size(start), True, _stamp(start), partial(_decode_radiance, path))
+        is_raw = path.suffix.lower() in RAW_SUFFIXES
         try:
             image = pyvips.Image.new_from_source(_source(path), "")
             loader = image.get("vips-loader")
-        except pyvips.Error:
+        except pyvips.Error as error:
+            if "not in a known format" not in error.detail and not is_raw:
+                raise
             loader = None
-        if path.suffix.lower() in RAW_SUFFIXES and loader in (None, "tiffload_source"):
+        if is_raw and loader in (None, "tiffload_source"):
             return _raw_header(path)
         if loader in VIPS_OPTIONS:
             linear = loader == "pngload_source" and LINEAR_PNG_CHUNK in start.partition(b"IDAT")[0]
@@ -256,7 +259,7 @@ def _reporting(path: Path) -> Iterator[None]:
             raise UnshadeError(f"{path}: cannot be read: {error.strerror}") from error
         lines = (error.detail if isinstance(error, pyvips.Error) else str(error)).strip().splitlines()
         cause = lines[0] if lines else type(error).__name__
-        raise UnshadeError(f"{path}: truncated or damaged ({cause}); copy or export it again") from error
+        raise UnshadeError(f"{path}: truncated, damaged or unsupported ({cause}); export it again") from error
 
 
 @contextmanager

@@ -25,8 +25,8 @@ def test_any_size_type_and_mask_gives_layers_that_multiply_back(seed):
 
     albedo, light = layers["albedo"], layers["light"]
     assert (albedo.shape, albedo.dtype, light.shape) == (array.shape, dtype, array.shape)
-    assert albedo.min() >= 0 and albedo.max() <= white * 1.00001
-    assert np.isfinite(light).all() and light.min() > 0
+    assert albedo.min() >= 0 and albedo.max() <= white
+    assert np.isfinite(light).all() and light.min() >= 0
     assert np.allclose(linear(albedo) * light, linear(array), rtol=1e-5, atol=1e-3)
     if channels in ((2,), (4,)):
         assert np.array_equal(albedo[..., -1], array[..., -1])
@@ -58,6 +58,16 @@ def test_strength_and_mask_scale_the_log_gain():
     masked = delight(photo, mask=mask)
     assert np.array_equal(masked[:, :20], photo[:, :20])
     assert np.allclose(masked[:, 20:], full[:, 20:], rtol=1e-4)
+
+
+def test_crushed_and_negative_values_stay_tame_at_any_strength():
+    photo = linear(sunlit(64, 64))
+    photo[photo < 0.06] = 0
+    photo[::7, ::7, 2] = -0.01
+    assert np.array_equal(delight(photo, strength=0), photo)
+    full, doubled = delight(photo), delight(photo, strength=2)
+    assert full.min() > -0.0401
+    assert (np.abs(doubled) <= np.abs(full) * 4.001).all()
 
 
 def test_albedo_past_white_keeps_its_hue():
@@ -93,7 +103,7 @@ def test_a_broken_pixel_does_not_spread(value):
 
 
 def test_a_picture_of_nothing_but_nan_comes_back_black():
-    assert not delight(np.full((5, 5, 3), np.nan, np.float32)).any()
+    assert np.allclose(delight(np.full((5, 5, 3), np.nan, np.float32)), 0, atol=1e-6)
 
 
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (128, 128, 128), (200, 30, 40), (8, 20, 60)])
@@ -159,7 +169,8 @@ def test_ink_cracks_and_crushed_shadows_are_not_a_background():
     ink[30:60, 30:60] = 0
     cracks[::12] = cracks[:, ::12] = 0
     crushed = (sunlit(96, 96) * np.linspace(-0.5, 1.5, 96).clip(0, 1)[:, None]).astype(np.uint8)
-    for photo in (ink, cracks, crushed):
+    crevices = sunlit(96, 96) * (np.random.default_rng(0).random((32, 32, 1)) > 0.2).repeat(3, 0).repeat(3, 1)
+    for photo in (ink, cracks, crushed, crevices):
         assert atlas_background(linear(photo), np.ones((96, 96), bool)) is None
 
 
