@@ -1,0 +1,1 @@
+"""Fits the networks to rendered frames, scores them and exports them."""

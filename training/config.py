@@ -1,0 +1,60 @@
+"""The training presets' schema."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+PRESETS = Path(__file__).parent / "presets"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Mix(Strict):
+    """How often each thing is done to a frame. With all at 0, it is only lit by a sun and its sky."""
+
+    unlit: Share = 0  # the albedo as its own photo
+    art: Share = 0  # a flat print in place of the frame
+    paint: Share = 0  # lettering and patterns on the surface
+    overlay: Share = 0  # another material's markings on this one's relief
+    collage: Share = 0  # two materials side by side
+    recolour: Share = 0
+    overcast: Share = 0
+    deepen: Share = 0  # darker gaps than were rendered
+    cast: Share = 0  # shadows of things outside the frame
+    uneven: Share = 0  # light that fades across the picture
+    tinted: Share = 0  # shade of another colour than the sun
+    camera: Share = 0  # tone curve, white balance, blur, sharpening, noise and JPEG
+
+
+class Config(Strict):
+    network: Literal["surface", "paper"]
+    crop: Annotated[int, Field(ge=32, multiple_of=16)]
+    batch: PositiveInt  # for each process
+    steps: PositiveInt
+    minutes: PositiveFloat | None = None  # ends the schedule sooner, for runs of equal time
+    learning_rate: PositiveFloat  # Adam's
+    muon_rate: NonNegativeFloat = 0  # a step's size against the kernel's; 0 leaves the kernels to Adam
+    decay: Annotated[float, Field(gt=0, le=1)] = 0.7  # the last share of the run, over which the rates fall to 0
+    validate_every: PositiveInt = 500
+    validation_pairs: PositiveInt = 24  # of each kind
+    save_every: PositiveInt = 50
+    workers: NonNegativeInt = 0
+    seed: NonNegativeInt = 0
+    mix: Mix = Mix()
+
+
+def load(preset: str, overrides: list[str]) -> Config:
+    """Read a preset, by name or path, and apply overrides such as `steps=100` or `mix.cast=0.5`."""
+    named = PRESETS / f"{preset}.yaml"
+    with (named if named.exists() else Path(preset)).open("rb") as file:
+        values = Config.model_validate(yaml.safe_load(file)).model_dump()
+    for override in overrides:
+        key, _, value = override.partition("=")
+        (values["mix"] if key.startswith("mix.") else values)[key.removeprefix("mix.")] = yaml.safe_load(value)
+    return Config.model_validate(values)

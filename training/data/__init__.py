@@ -1,0 +1,1 @@
+"""Turns each rendered frame into endless pairs of photo and albedo."""

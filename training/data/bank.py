@@ -1,0 +1,72 @@
+"""The frames of one split, decoded once and memory-mapped from then on."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from datagen.dataset import DatasetError, read_index
+from datagen.frames import read_frame
+
+CACHE = Path("runs/cache")
+
+
+@dataclass
+class Frame:
+    """One frame under one of its suns."""
+
+    layers: Tensor  # channels × height × width: albedo, sky and sun as RGB, then height in picture widths
+    sheen: float  # roughly what reflection adds to the albedo in full light
+    is_scan: bool
+    is_occluded: bool  # something outside the frame already shades this sun
+
+
+class Bank:
+    def __init__(self, folders: list[Path], split: str, cache: Path) -> None:
+        index = {path: r for folder in folders for path, r in read_index(folder).items() if r["split"] == split}
+        if not index:
+            raise DatasetError(f"no {split} frames in {', '.join(map(str, folders))}; render more")
+        self.subjects = {record["subject"] for record in index.values()}
+        self.choices = []
+        strengths = []
+        for path, record in index.items():
+            decoded = _decoded(path, record["span"], len(record["suns"]), cache)
+            small = np.load(decoded, mmap_mode="r")[:, ::8, ::8].astype(np.float32).clip(0)
+            for number, sun in enumerate(record["suns"]):
+                albedo, lit = small[:3], small[7 + 3 * number : 10 + 3 * number]
+                # With nothing in full sun, no one could tell how bright the surface is.
+                if not sun["occluder"] or lit.mean() > 0.3 * albedo.mean():
+                    self.choices.append((decoded, number, record))
+                    strengths.append(np.abs(np.sqrt(lit) - np.sqrt(albedo)).mean() / (np.sqrt(albedo).mean() + 1e-3))
+        # Nearly flat frames have little light to learn from, so they are drawn less often.
+        self.odds = np.clip(strengths, 0.05, 0.3) * [2 if r["family"] == "library" else 1 for *_, r in self.choices]
+        self.scans = np.array([record["family"] == "library" for *_, record in self.choices])
+
+    def draw(self, rng: np.random.Generator, unlit: bool = False) -> Frame:
+        """A frame with strong relief or, if `unlit`, the albedo alone of any frame, most often a scan."""
+        odds = np.where(self.scans, 6.0, 1.0) if unlit else self.odds.astype(float)
+        path, number, record = self.choices[rng.choice(len(odds), p=odds / odds.sum())]
+        stored = np.load(path, mmap_mode="r")
+        channels = [0, 1, 2] if unlit else [*range(6), *range(7 + 3 * number, 10 + 3 * number), 6]
+        layers = torch.from_numpy(stored[channels]).float()
+        is_occluded = bool(record["suns"][number]["occluder"])
+        return Frame(layers, 0.04 * record["specular"], record["family"] == "library", is_occluded)
+
+
+def _decoded(path: Path, span: float, suns: int, cache: Path) -> Path:
+    key = hashlib.sha256(f"{path.resolve()} {path.stat().st_mtime_ns}".encode()).hexdigest()[:20]
+    target = cache / f"{key}.npy"
+    if not target.exists():
+        frame = read_frame(path)
+        height = (frame["height"] - np.median(frame["height"])) / span
+        light = [frame[f"sun{number}"].clip(0, 50) for number in range(suns)]
+        layers = np.dstack([frame["albedo"], frame["sky"].clip(0, 50), height, *light])
+        cache.mkdir(parents=True, exist_ok=True)
+        draft = cache / f".{uuid4().hex}.npy"
+        np.save(draft, np.ascontiguousarray(layers.transpose(2, 0, 1), np.float16))
+        draft.replace(target)
+    return target

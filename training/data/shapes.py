@@ -1,0 +1,108 @@
+"""Masks for shadows, for borders between materials, and for paint."""
+
+import string
+from functools import lru_cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from torch import Tensor
+
+from datagen.materials import art
+from datagen.materials.fields import Canvas
+
+SIZE = 384
+MARKS = 700  # drawing one takes longer than using it, so a fixed stock is reused at random sizes and angles
+CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
+
+Outline = NDArray[np.complex128]
+"""A polygon's points in the unit square."""
+
+
+def _spot(rng: np.random.Generator) -> complex:
+    return complex(*rng.uniform(0.1, 0.9, 2))
+
+
+def _turn(rng: np.random.Generator) -> complex:
+    return np.exp(2j * np.pi * rng.random())
+
+
+def _wall(rng: np.random.Generator) -> list[Outline]:
+    """A straight, stepped or ragged edge, with all to one side of it covered."""
+    along = np.linspace(-1.5, 1.5, 120)
+    edge = np.cumsum(rng.normal(0, rng.choice([0, 0, 0.004, 0.02]), 120))
+    edge += np.abs(along) * rng.normal(0, 0.6) * (rng.random() < 0.4) + (along > 0.2) * rng.choice([0, 0, 0.15])
+    return [np.append(along + 1j * (edge - edge[60]), [3j + 1.5, 3j - 1.5]) * _turn(rng) + _spot(rng)]
+
+
+def _bars(rng: np.random.Generator) -> list[Outline]:
+    """Poles, railings or branches."""
+    direction, spread, width = _turn(rng), rng.choice([0, 0.1, 1]), np.exp(rng.uniform(-4.3, -1.6))
+    bar = CORNERS.real * rng.uniform(0.6, 3) + 1j * CORNERS.imag * width
+    count = rng.integers(1, min(12, 2 + 0.3 / width))
+    return [bar * direction * np.exp(1j * rng.normal(0, spread)) + _spot(rng) for _ in range(count)]
+
+
+def _figure(rng: np.random.Generator) -> list[Outline]:
+    """A chain of ovals and boxes: people, signs, bags, vehicles."""
+    outlines, at, direction, size = [], _spot(rng), _turn(rng), rng.uniform(0.1, 0.4)
+    for _ in range(rng.integers(1, 7)):
+        part = CORNERS if rng.random() < 0.35 else np.exp(np.linspace(0, 2j * np.pi, 40)) / 2
+        length, width = size * np.exp(rng.normal([0.2, -0.3], 0.45))
+        outlines.append((part.real * length + 1j * part.imag * width) * direction + at)
+        at, direction = at + direction * length * 0.55, direction * np.exp(1j * rng.normal(0, 0.5))
+    return outlines
+
+
+def _foliage(rng: np.random.Generator) -> list[Outline]:
+    leaf, reach = np.exp(rng.uniform(-4.4, -2.8)), rng.uniform(0.04, 0.12)
+    clumps = rng.uniform(-0.1, 1.1, (rng.integers(4, 22), 2)) @ [1, 1j]
+    count = int(np.clip(len(clumps) * rng.uniform(1, 4) * (reach / leaf) ** 2, 10, 900))
+    oval = np.exp(np.linspace(0, 2j * np.pi, 8, endpoint=False))
+    turns = np.exp(rng.normal(0, 0.3, (count, 1)) + 2j * np.pi * rng.random((count, 1)))
+    centres = rng.choice(clumps, (count, 1)) + rng.normal(0, reach, (count, 1, 2)) @ [1, 1j]
+    return list((oval.real + 0.6j * oval.imag) * leaf * turns + centres)
+
+
+def _drawn(outlines: list[Outline], blur: float) -> Tensor:
+    image = Image.new("L", (SIZE, SIZE))
+    pen = ImageDraw.Draw(image)
+    for outline in outlines:
+        pen.polygon((outline * SIZE).view(float).tolist(), 255)
+    image = (
+        image.reduce(2).filter(ImageFilter.GaussianBlur(blur / 2))
+        if blur > 2
+        else image.filter(ImageFilter.BoxBlur(blur))
+    )
+    return torch.from_numpy(np.array(image))[None] / 255
+
+
+def shadow(rng: np.random.Generator) -> Tensor:
+    """1 where the sun is hidden. At least a quarter of the picture stays lit."""
+    kinds = [_wall, _wall, _bars, _figure, _figure, _figure, _foliage, _foliage, _foliage]
+    outlines = [outline for kind in rng.choice(len(kinds), rng.choice([1, 1, 1, 2])) for outline in kinds[kind](rng)]
+    mask = _drawn(outlines, float(np.exp(rng.uniform(-0.4, 2.1))))
+    return 1 - mask if mask.mean() > 0.72 else mask
+
+
+def region(rng: np.random.Generator) -> Tensor:
+    return _drawn([_wall, _wall, _wall, _bars, _figure][rng.integers(5)](rng), 0.6)
+
+
+def mark(rng: np.random.Generator, held_out: bool) -> Tensor:
+    """Lettering, strokes or a pattern. Validation has a stock of its own."""
+    return _mark(int(rng.integers(MARKS)) + MARKS * held_out) / 255
+
+
+@lru_cache(2 * MARKS)
+def _mark(seed: int) -> Tensor:
+    rng = np.random.default_rng(seed)
+    if rng.random() < 0.85:
+        return torch.from_numpy((art.mark(Canvas(SIZE, rng)) * 255).astype(np.uint8))[None]
+    height, image = int(np.exp(rng.uniform(2.4, 4.6))), Image.new("L", (SIZE, SIZE))
+    letters = list(rng.choice([string.ascii_lowercase, string.ascii_uppercase + string.digits]) + "   ")
+    text = "\n".join("".join(rng.choice(letters, 3 * SIZE // height)) for _ in range(SIZE // height + 1))
+    bold = int(rng.uniform(0, height / 14))
+    ImageDraw.Draw(image).text((0, 0), text, 255, ImageFont.load_default(height), stroke_width=bold)
+    return torch.from_numpy(np.array(image))[None]

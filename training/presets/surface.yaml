@@ -1,0 +1,19 @@
+network: surface
+crop: 128
+batch: 8
+steps: 6000
+learning_rate: 0.0006
+muon_rate: 0.012
+mix:
+  unlit: 0.15
+  art: 0.13
+  paint: 0.2
+  overlay: 0.25
+  collage: 0.2
+  recolour: 0.6
+  overcast: 0.2
+  deepen: 0.35
+  cast: 0.4
+  uneven: 0.08
+  tinted: 0.75
+  camera: 0.7
