@@ -1,5 +1,6 @@
 """Pixels that show no surface: finding an atlas's background, and painting over such pixels for the network."""
 
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -58,7 +59,7 @@ def paint_over(photo: Linear, known: Region) -> None:
 
 def brightest_channel(image: NDArray[np.float32]) -> NDArray[np.float32]:
     # Many times faster than max(axis=2), which loops over three numbers at a time.
-    return np.maximum.reduce([image[..., channel] for channel in range(image.shape[2])])
+    return reduce(np.maximum, np.moveaxis(image, 2, 0))
 
 
 def _grow(region: Region) -> Region:
