@@ -1,0 +1,152 @@
+"""The nodes that stand in for one photo in a material.
+
+The albedo is wired straight to whatever the photo fed, which is what exporters understand. A blend node stands
+between them only while the strength, the mask or the comparison needs it.
+"""
+
+from dataclasses import dataclass
+from uuid import uuid4
+
+from bpy.types import Image, Node, NodeLink, NodeTree, bpy_struct
+
+from . import layout
+from .blend import blend_group, is_blend
+from .records import check_format, mark
+
+OUTPUTS = ("Color", "Alpha")
+SAMPLING = ("interpolation", "projection", "projection_blend", "extension")
+
+
+@dataclass(frozen=True)
+class Chain:
+    photo: Node
+    albedo: Node
+
+    @classmethod
+    def around(cls, node: Node) -> "Chain | None":
+        """The chain that an Image Texture node is part of."""
+        for albedo in _relatives(node, "albedo"):
+            check_format(albedo)
+            # Duplicating a node copies its record, so there may be several; the likeliest shows the right image.
+            photos = [photo for photo in _relatives(albedo, "photo") if photo.image]
+            photos.sort(key=lambda photo: not albedo.image or photo.image != albedo.image.unshade.photo)
+            if photos and node in (photos[0], albedo, cls(photos[0], albedo).mask):
+                return cls(photos[0], albedo)
+        return None
+
+    @classmethod
+    def create(cls, photo: Node, albedo: Image) -> "Chain":
+        mark(photo, "photo", key=uuid4().hex)
+        return cls(photo, _add_twin(photo, albedo, "albedo"))
+
+    @property
+    def tree(self) -> NodeTree:
+        return self.photo.id_data
+
+    @property
+    def blend(self) -> Node | None:
+        links = (link for output in self.albedo.outputs for link in output.links)
+        return next((link.to_node for link in links if is_blend(link.to_node)), None)
+
+    @property
+    def mask(self) -> Node | None:
+        links = self.blend.inputs["Mask"].links if self.blend else ()
+        return next((link.from_node for link in links if link.from_node.type == "TEX_IMAGE"), None)
+
+    def show(self, albedo: Image) -> None:
+        """Make the material use `albedo` in the photo's place."""
+        self.albedo.image = albedo
+        _copy_sampling(self.photo, self.albedo)
+        _copy_fields(self.photo.color_mapping, self.albedo.color_mapping)
+        end = self.blend or self.albedo
+        if not end.outputs["Color"].is_linked:  # otherwise any link from the photo is one that the user put back
+            self._move_links(self.photo, end)
+        if not end.outputs["Color"].is_linked:
+            self._plug_into_base_colour(end)
+        self.albedo.unshade.show_photo = False  # its update brings the blend node up to date
+        self.activate(self.albedo)
+
+    def activate(self, node: Node) -> None:
+        """Select `node` alone. Solid shading and Texture Paint both use the active image."""
+        for other in self.tree.nodes:
+            other.select = other == node
+        self.tree.nodes.active = node
+
+    def update_blend(self) -> None:
+        record = self.albedo.unshade
+        strength = 0 if record.show_photo else record.strength
+        blend = self.blend
+        if strength < 1 or (blend and not self._is_plain(blend)):
+            (blend or self._add_blend()).inputs["Strength"].default_value = strength
+        elif blend:
+            self._move_links(blend, self.albedo)
+            self.tree.nodes.remove(blend)
+
+    def add_mask(self) -> Node:
+        blend = self.blend or self._add_blend()
+        mask = _add_twin(self.photo, None, "mask")
+        self.tree.links.new(mask.outputs["Color"], blend.inputs["Mask"])
+        return mask
+
+    def remove_mask(self) -> None:
+        self.tree.nodes.remove(self.mask)
+        self.update_blend()
+        self.activate(self.albedo)
+
+    def _is_plain(self, blend: Node) -> bool:
+        """Whether no mask, and no node of the user's, would be cut off along with `blend`."""
+        return all(link.from_node in (self.photo, self.albedo) for socket in blend.inputs for link in socket.links)
+
+    def _add_blend(self) -> Node:
+        blend = self.tree.nodes.new("ShaderNodeGroup")
+        blend.node_tree = blend_group()
+        blend.select = blend.show_options = False
+        layout.place_after(blend, self.photo)
+        self._move_links(self.albedo, blend)
+        for name, node in (("Photo", self.photo), ("Albedo", self.albedo)):
+            self.tree.links.new(node.outputs["Color"], blend.inputs[name])
+            self.tree.links.new(node.outputs["Alpha"], blend.inputs[f"{name} Alpha"])
+        return blend
+
+    def _move_links(self, source: Node, target: Node) -> None:
+        for name in OUTPUTS:
+            links: list[NodeLink] = [link for link in source.outputs[name].links if not is_blend(link.to_node)]
+            for socket, muted in [(link.to_socket, link.is_muted) for link in links]:
+                self.tree.links.new(target.outputs[name], socket).is_muted = muted
+
+    def _plug_into_base_colour(self, source: Node) -> None:
+        sockets = (node.inputs["Base Color"] for node in self.tree.nodes if node.type == "BSDF_PRINCIPLED")
+        if free := next((socket for socket in sockets if not socket.is_linked), None):
+            self.tree.links.new(source.outputs["Color"], free)
+
+
+def _relatives(node: Node, role: str) -> list[Node]:
+    """The nodes with `role` that share the key of `node`, nearest first."""
+    images = (other for other in node.id_data.nodes if other.type == "TEX_IMAGE")
+    found = [other for other in images if other.unshade.role == role and other.unshade.key == node.unshade.key]
+    return sorted(found, key=lambda other: (layout.position(other) - layout.position(node)).length)
+
+
+def _add_twin(photo: Node, image: Image | None, role: str) -> Node:
+    """A new Image Texture node that lays `image` on the surface exactly where the photo lies."""
+    node = photo.id_data.nodes.new("ShaderNodeTexImage")
+    node.image, node.label, node.width, node.hide = image, f"Unshade {role.title()}", photo.width, photo.hide
+    mark(node, role, key=photo.unshade.key)
+    _copy_sampling(photo, node)
+    layout.place_below(node, photo)
+    return node
+
+
+def _copy_sampling(source: Node, target: Node) -> None:
+    for name in SAMPLING:
+        setattr(target, name, getattr(source, name))
+    _copy_fields(source.image_user, target.image_user)
+    _copy_fields(source.texture_mapping, target.texture_mapping)
+    for link in source.inputs["Vector"].links:
+        source.id_data.links.new(link.from_socket, target.inputs["Vector"]).is_muted = link.is_muted
+
+
+def _copy_fields(source: bpy_struct, target: bpy_struct) -> None:
+    for field in source.bl_rna.properties:
+        if not field.is_readonly:
+            setattr(target, field.identifier, getattr(source, field.identifier))

@@ -1,0 +1,78 @@
+"""The worker's files, with their values as they are stored: Blender applies neither EXIF rotation nor a profile."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pyvips
+
+from .. import reading
+from ..api import MAX_PIXELS
+from ..encoding import Pixels, colour_channels
+from ..errors import UnshadeError
+
+
+def read(path: Path) -> tuple[Pixels, int]:
+    """The pixels, with a channel axis, and the EXIF orientation that was left unapplied."""
+    if path.suffix == ".npy":
+        return np.load(path), 1
+    header = reading.read_header(path)
+    if header.width * header.height <= MAX_PIXELS and (tagged := _open_if_tagged(path)):
+        return _decode(tagged, path), _orientation(tagged)
+    picture = reading.read(path)
+    return premultiplied(picture.pixels) if picture.exr_header else picture.pixels, 1
+
+
+def write(stem: Path, pixels: Pixels) -> Path:
+    """Uncompressed: Blender stands still while it decodes the result, and a photo hardly shrinks anyway."""
+    path = stem.with_name(stem.name + (".exr" if pixels.dtype.kind == "f" else ".png"))
+    if colour_channels(pixels) == 1:
+        pixels = np.dstack([pixels[..., :1], pixels[..., :1], pixels])
+    with path.open("xb") as file:
+        if path.suffix == ".exr":
+            import OpenEXR
+
+            channels = {"RGBA"[: pixels.shape[2]]: np.ascontiguousarray(pixels)}
+            OpenEXR.File({"compression": OpenEXR.NO_COMPRESSION}, channels).write(file)
+        else:
+            image = pyvips.Image.new_from_array(pixels, interpretation="srgb" if pixels.itemsize == 1 else "rgb16")
+            file.write(image.pngsave_buffer(compression=0, filter="none", keep="none"))
+    return path
+
+
+def premultiplied(pixels: Pixels) -> Pixels:
+    """Scales the colours in place. Where alpha is 0 they stay, so that `straight` undoes this exactly."""
+    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
+    if alpha.size:
+        np.multiply(colour, alpha, out=colour, where=alpha > 0)
+    return pixels
+
+
+def straight(pixels: Pixels) -> Pixels:
+    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
+    np.divide(colour, alpha, out=colour, where=alpha > 0)
+    return pixels
+
+
+def _open_if_tagged(path: Path) -> pyvips.Image | None:
+    """The file, undecoded, if the command line's reader would rotate it or convert its colours."""
+    try:
+        image = pyvips.Image.new_from_source(pyvips.Source.new_from_file(os.fsencode(path)), "", fail_on="truncated")
+    except pyvips.Error:  # EXR, TGA and BMP, which carry neither tag
+        return None
+    is_tagged = image.get_typeof("icc-profile-data") or _orientation(image) != 1
+    return image if is_tagged and image.format in ("uchar", "ushort", "float") else None
+
+
+def _orientation(image: pyvips.Image) -> int:
+    return int(image.get("orientation")) if image.get_typeof("orientation") else 1
+
+
+def _decode(image: pyvips.Image, path: Path) -> Pixels:
+    if image.interpretation == "cmyk":  # as plain inks
+        white = 255 if image.format == "uchar" else 65535
+        image = ((white - image[:3]) * (white - image[3]) / white).rint().cast(image.format)
+    try:
+        return np.atleast_3d(image[: min(image.bands, 4)].numpy())
+    except pyvips.Error as error:
+        raise UnshadeError(f"{path}: truncated or damaged; copy or export it again") from error
