@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .errors import GeneratorError
 from .materials.fields import linear
 from .mesh import Array
 
@@ -13,12 +14,16 @@ LONGEST_SIDE = 2048
 
 
 def _read(path: Path, is_data: bool) -> tuple[Array, bool]:
-    image = bpy.data.images.load(str(path))
+    unreadable = GeneratorError(f"{path}: Blender cannot read this image; replace it")
+    try:
+        image = bpy.data.images.load(str(path.resolve()))
+    except RuntimeError as error:
+        raise unreadable from error
     try:
         if is_data:
             image.colorspace_settings.is_data = True
         if not image.size[0]:
-            raise ValueError(f"{path}: Blender cannot read this image; remove or replace it")
+            raise unreadable
         if (shrink := LONGEST_SIDE / max(image.size)) < 1:
             image.scale(*(max(1, round(side * shrink)) for side in image.size))
         pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)

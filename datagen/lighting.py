@@ -45,8 +45,13 @@ def generated_sky(kind: str, rng: np.random.Generator) -> Array:
     return brightness[..., None] * np.exp(blue * [-1, 0, 1])
 
 
-def exposed(sky: Array) -> Array:
-    """Expose and white-balance a sky on a level card."""
+def on_level_card(sky: Array) -> Array:
+    """The colour that a sky gives a level white card."""
     elevation = _elevations(len(sky))
     weight = np.maximum(np.sin(elevation), 0) * np.cos(elevation)
-    return sky / ((sky.mean(1) * weight).sum(0) / weight.sum())
+    return (sky.mean(1) * weight).sum(0) / weight.sum()
+
+
+def exposed(sky: Array) -> Array:
+    """Expose and white-balance a sky on a level card."""
+    return sky / on_level_card(sky)

@@ -7,9 +7,17 @@ import numpy as np
 
 from . import blender_images
 from .mesh import Array
+from .shot import Shot
 
 # Written as shader AOVs: Cycles' own Diffuse Color pass is not the base colour.
 LABELS = {"albedo": "COLOR", "normal": "COLOR", "height": "VALUE", "roughness": "VALUE"}
+
+
+def labels_of(shot: Shot) -> dict[str, str]:
+    """Every AOV that the shot's surfaces write, and its type."""
+    if not shot.scene_labels:
+        return LABELS
+    return LABELS | {"solid": "VALUE"} | {f"facing{number}": "COLOR" for number in range(len(shot.suns))}
 
 
 def _node(tree: Any, kind: str, *inputs: Any, **settings: Any) -> Any:
@@ -17,7 +25,10 @@ def _node(tree: Any, kind: str, *inputs: Any, **settings: Any) -> Any:
     for name, value in settings.items():
         setattr(node, name, value)
     for source, socket in zip(inputs, node.inputs, strict=False):
-        tree.links.new(source, socket)
+        if isinstance(source, bpy.types.NodeSocket):
+            tree.links.new(source, socket)
+        else:
+            socket.default_value = source
     return node
 
 
@@ -28,7 +39,7 @@ def _emptied_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
-def surface(image: Any, specular: float) -> Any:
+def surface(image: Any, shot: Shot) -> Any:
     material = bpy.data.materials.new("surface")
     tree = _emptied_tree(material)
     tint = _node(tree, "Attribute", attribute_name="tint").outputs
@@ -36,19 +47,25 @@ def surface(image: Any, specular: float) -> Any:
     texture = _node(tree, "TexImage", place, image=image).outputs
     geometry = _node(tree, "NewGeometry").outputs
     albedo = _node(tree, "VectorMath", tint["Color"], texture["Color"], operation="MULTIPLY")
-    albedo = _node(tree, "VectorMath", albedo.outputs[0], operation="MINIMUM")
-    albedo.inputs[1].default_value = (0.9, 0.9, 0.9)
+    albedo = _node(tree, "VectorMath", albedo.outputs[0], (0.9, 0.9, 0.9), operation="MINIMUM")
     labels = {
         "albedo": albedo.outputs[0],
         "normal": geometry["Normal"],
         "height": _node(tree, "SeparateXYZ", geometry["Position"]).outputs["Z"],
         "roughness": _node(tree, "Math", tint["Alpha"], texture["Alpha"], operation="MULTIPLY").outputs[0],
     }
-    for name, socket in labels.items():
-        aov = _node(tree, "OutputAOV", aov_name=name)
-        tree.links.new(socket, aov.inputs["Color" if LABELS[name] == "COLOR" else "Value"])
+    if shot.scene_labels:
+        labels["solid"] = _node(tree, "Math", 1, 0).outputs[0]
+        for number, sun in enumerate(shot.suns):  # the albedo under this sun, if nothing were in the way
+            towards = sun.direction * sun.strength / np.pi
+            cosine = _node(tree, "VectorMath", labels["normal"], towards, operation="DOT_PRODUCT").outputs["Value"]
+            light = _node(tree, "Math", cosine, 0, operation="MAXIMUM").outputs[0]
+            lit = _node(tree, "VectorMath", labels["albedo"], light, operation="MULTIPLY")
+            labels[f"facing{number}"] = lit.outputs[0]
+    for name, kind in labels_of(shot).items():
+        tree.links.new(labels[name], _node(tree, "OutputAOV", aov_name=name).inputs[kind.title()])
     bsdf = _node(tree, "BsdfPrincipled", labels["albedo"])
-    bsdf.inputs["Specular IOR Level"].default_value = specular
+    bsdf.inputs["Specular IOR Level"].default_value = shot.specular
     tree.links.new(labels["roughness"], bsdf.inputs["Roughness"])
     _node(tree, "OutputMaterial", bsdf.outputs[0])
     return material

@@ -3,65 +3,84 @@
 Each light gets a view layer of its own, so one scene and one BVH serve them all.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
 import numpy as np
 
 from . import blender_images, shaders
-from .lighting import Sun
+from .compositing import Compositor
+from .errors import GeneratorError
 from .mesh import Array, Mesh
+from .shot import Camera, Shot, axes
 
-
-@dataclass
-class Camera:
-    position: Sequence[float]
-    target: Sequence[float]
-    focal: float  # in picture widths
-    roll: float = 0  # degrees
-
-
-@dataclass
-class Shot:
-    """Everything that one frame shows."""
-
-    meshes: list[Mesh]
-    camera: Camera
-    sky: Array  # equirectangular, bottom row first
-    suns: list[Sun]
-    sun_share: float  # `image` is sun0 × this + sky × the rest
-    specular: float = 0.5
-    occluders: dict[int, Mesh] = field(default_factory=dict)  # unseen things that shade one sun, by its number
+if bpy.app.version < (4, 2):
+    raise GeneratorError(f"this is Blender {bpy.app.version_string}; the generator needs 4.2 or later")
 
 
 def render(shot: Shot, path: Path, size: tuple[int, int], samples: int) -> None:
-    """Write the frame to `path`, atomically."""
-    scene = _fresh_scene(size, samples)
-    _add_camera(scene, shot.camera)
-    for mesh in shot.meshes:
-        _add_mesh(scene.collection, mesh, shot.specular)
+    """Write the frame to `path`, which must be in an empty folder."""
+    scene = _set_scene(shot, size, samples)
     scene.world = shaders.world(None)
-    _add_layer(scene, "sky").world_override = shaders.world(shot.sky)
-    for number, sun in enumerate(shot.suns):
-        collection = bpy.data.collections.new(_add_layer(scene, f"sun{number}").name)
+    _add_layer(scene, "sky", shot).world_override = shaders.world(shot.sky)
+    for number in range(len(shot.suns)):
+        collection = bpy.data.collections.new(_add_layer(scene, f"sun{number}", shot).name)
         scene.collection.children.link(collection)
-        _add_sun(collection, sun)
-        if number in shot.occluders:
-            occluder = _add_mesh(collection, shot.occluders[number], 0)
-            occluder.visible_camera = occluder.visible_diffuse = occluder.visible_glossy = False
+        _add_sun(collection, shot, number)
     scene.view_layers.remove(scene.view_layers[0])
     for layer in scene.view_layers:
         for collection in layer.layer_collection.children:
             collection.exclude = collection.name != layer.name
-    with TemporaryDirectory(dir=path.parent, prefix=".rendering-") as scratch:
-        _write_layers_to(scene, Path(scratch), shot.sun_share)
+    compositor = Compositor(scene)
+    scene_labels = compositor.scene_labels(shot) if shot.scene_labels else {}
+    _shoot(compositor, compositor.lights(shot) | compositor.labels("sky") | scene_labels, path)
+
+
+def render_together(shot: Shot, path: Path, size: tuple[int, int], samples: int) -> None:
+    """Write `image` from one ordinary render of the first sun and the sky: what the passes are measured against."""
+    scene = _set_scene(shot, size, samples)
+    share = np.broadcast_to(shot.sun_share, 3)
+    scene.world = shaders.world(shot.sky * (1 - share))
+    _add_sun(scene.collection, shot, 0).color = share
+    _add_layer(scene, "image", shot)
+    scene.view_layers.remove(scene.view_layers[0])
+    compositor = Compositor(scene)
+    _shoot(compositor, {"image": compositor.passes["image"]["Image"]} | compositor.labels("image"), path)
+
+
+def _set_scene(shot: Shot, size: tuple[int, int], samples: int) -> Any:
+    scene = _fresh_scene(size, samples)
+    _add_camera(scene, shot.camera)
+    for mesh in shot.meshes:
+        _add_mesh(scene.collection, mesh, shot)
+    return scene
+
+
+def _shoot(compositor: Compositor, layers: dict[str, Any], path: Path) -> None:
+    compositor.write(layers, path.parent)
+    with _quiet():
         bpy.ops.render.render()
-        (written,) = Path(scratch).glob("*.exr")
-        written.replace(path)
+    (written,) = path.parent.glob("*.exr")  # each Blender names the file in its own way
+    written.replace(path)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Blender prints up to hundreds of lines a render, from C. Its errors still arrive, as exceptions."""
+    sys.stdout.flush()
+    terminal = os.dup(1)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+            yield
+    finally:
+        os.dup2(terminal, 1)
+        os.close(terminal)
 
 
 def can_denoise() -> bool:
@@ -99,11 +118,12 @@ def _enable_gpu() -> bool:
     return False
 
 
-def _add_layer(scene: Any, name: str) -> Any:
+def _add_layer(scene: Any, name: str, shot: Shot) -> Any:
     """All layers have the same passes: cached shaders keep their AOV offsets, and would write out of bounds."""
     layer = scene.view_layers.new(name)
     layer.use_pass_z = True
-    for label, kind in shaders.LABELS.items():
+    layer.use_pass_diffuse_direct = shot.scene_labels
+    for label, kind in shaders.labels_of(shot).items():
         aov = layer.aovs.add()
         aov.name, aov.type = label, kind
     return layer
@@ -115,31 +135,30 @@ def _link(collection: Any, data: Any) -> Any:
     return thing
 
 
-def _aim(thing: Any, backwards: Array, roll: float = 0) -> None:
-    """Cameras and lamps look down their -z. Seen from straight above, +y is up."""
-    x, y, z = backwards / np.linalg.norm(backwards)
-    thing.rotation_mode = "ZXY" if abs(z) > 0.5 else "XYZ"
-    if abs(z) > 0.5:
-        thing.rotation_euler = (-np.arcsin(y), np.arctan2(x, z), np.radians(roll))
-    else:
-        thing.rotation_euler = (np.arccos(z), np.radians(roll), np.arctan2(x, -y))
+def _place(thing: Any, rotation: Array, position: Any = (0, 0, 0)) -> None:
+    """Cameras and lamps look down their -z."""
+    thing.matrix_world = np.vstack([np.column_stack([rotation, position]), [0, 0, 0, 1]]).T.tolist()
 
 
 def _add_camera(scene: Any, camera: Camera) -> None:
     lens = bpy.data.cameras.new("camera")
-    lens.sensor_fit, lens.lens, lens.clip_start = "HORIZONTAL", camera.focal * lens.sensor_width, 0.01
+    lens.sensor_fit, lens.lens = "HORIZONTAL", camera.focal * lens.sensor_width
+    lens.clip_start, lens.clip_end = 0.01, 10_000
     scene.camera = _link(scene.collection, lens)
-    scene.camera.location = camera.position
-    _aim(scene.camera, np.subtract(camera.position, camera.target), camera.roll)
+    _place(scene.camera, camera.rotation, camera.position)
 
 
-def _add_sun(collection: Any, sun: Sun) -> None:
-    lamp = bpy.data.lights.new("sun", "SUN")
+def _add_sun(collection: Any, shot: Shot, number: int) -> Any:
+    sun, lamp = shot.suns[number], bpy.data.lights.new("sun", "SUN")
     lamp.energy, lamp.angle = sun.strength, np.radians(sun.width)
-    _aim(_link(collection, lamp), sun.direction)
+    _place(_link(collection, lamp), axes(sun.direction))
+    if number in shot.occluders:
+        occluder = _add_mesh(collection, shot.occluders[number], shot)
+        occluder.visible_camera = occluder.visible_diffuse = occluder.visible_glossy = False
+    return lamp
 
 
-def _add_mesh(collection: Any, mesh: Mesh, specular: float) -> Any:
+def _add_mesh(collection: Any, mesh: Mesh, shot: Shot) -> Any:
     data = bpy.data.meshes.new("mesh")
     data.vertices.add(len(mesh.points))
     data.loops.add(mesh.quads.size)
@@ -152,43 +171,5 @@ def _add_mesh(collection: Any, mesh: Mesh, specular: float) -> Any:
     data.update(calc_edges=True)
     if not mesh.smooth:
         data.shade_flat()
-    data.materials.append(shaders.surface(blender_images.texture(mesh.texture), specular))
+    data.materials.append(shaders.surface(blender_images.texture(mesh.texture), shot))
     return _link(collection, data)
-
-
-def _write_layers_to(scene: Any, folder: Path, sun_share: float) -> None:
-    """The compositor names the layers, so files are alike whichever Blender wrote them."""
-    is_new = bpy.app.version >= (5, 0)
-    if is_new:
-        tree = scene.compositing_node_group = bpy.data.node_groups.new("frame", "CompositorNodeTree")
-    else:
-        scene.use_nodes = True
-        tree = scene.node_tree
-        tree.nodes.clear()
-    passes = {}
-    for layer in scene.view_layers:
-        source = tree.nodes.new("CompositorNodeRLayers")
-        source.layer = layer.name
-        passes[layer.name] = source.outputs["Image"]
-        if layer.name == "sky":
-            passes |= {name: source.outputs[name] for name in shaders.LABELS} | {"depth": source.outputs["Depth"]}
-    blend = tree.nodes.new("ShaderNodeMixRGB" if is_new else "CompositorNodeMixRGB")
-    blend.inputs[0].default_value = sun_share
-    tree.links.new(passes["sky"], blend.inputs[1])
-    tree.links.new(passes["sun0"], blend.inputs[2])
-    passes["image"] = blend.outputs[0]
-
-    output = tree.nodes.new("CompositorNodeOutputFile")
-    if is_new:
-        output.directory, output.format.media_type = str(folder), "MULTI_LAYER_IMAGE"
-    else:
-        output.base_path = str(folder / "frame")
-    output.format.file_format, output.format.color_depth, output.format.exr_codec = "OPEN_EXR_MULTILAYER", "16", "ZIP"
-    if not is_new:
-        output.layer_slots.clear()
-    for name, socket in passes.items():
-        if is_new:
-            output.file_output_items.new("FLOAT" if socket.type == "VALUE" else "RGBA", name)
-        else:
-            output.layer_slots.new(name)
-        tree.links.new(socket, output.inputs[name])

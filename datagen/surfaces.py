@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import blender_images, lighting, occluders
+from . import blender_images, lighting, occluders, sources
+from .errors import GeneratorError
 from .materials import library
 from .materials.families import FAMILIES
 from .materials.fields import Canvas, sample
@@ -15,7 +16,7 @@ from .materials.material import Material
 from .materials.weathering import weathered
 from .mesh import Array, Mesh, sheets
 from .settings import Settings
-from .stage import Camera, Shot
+from .shot import Camera, Shot
 
 
 def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
@@ -23,11 +24,11 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
     rng = np.random.default_rng([settings.seed, index])
     canvas = Canvas(64 * max(2, round(settings.size / 56)), rng)
     if settings.materials and rng.random() < settings.library_share:
-        sets = library.find_sets(Path(settings.materials))
+        sets = sources.find_sets(Path(settings.materials))
         family, name = "library", list(sets)[index % len(sets)]
         material, span = library.load(sets[name], canvas), rng.uniform(0.4, 0.9)
     else:
-        families = settings.families.split(",") if settings.families else list(FAMILIES)
+        families = settings.families or list(FAMILIES)
         family = families[index % len(families)]
         name = f"{family}-{settings.seed}-{index}"
         material, span = weathered(canvas, FAMILIES[family](canvas)), rng.uniform(0.7, 0.9)
@@ -57,9 +58,11 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
 
 def pick_sky(hdris: str | None, rng: np.random.Generator) -> tuple[str, Array]:
     if hdris and rng.random() < 0.3:
-        files = sorted(path for path in Path(hdris).rglob("*") if path.suffix.lower() in (".hdr", ".exr"))
+        files = sources.find_skies(Path(hdris))
         path = files[rng.integers(len(files))]
         name, sky = path.name, blender_images.read_colour(path)
+        if not (lighting.on_level_card(sky) > 0).all():
+            raise GeneratorError(f"{path}: this sky is black above the horizon; replace it")
     else:
         name = str(rng.choice(lighting.SKY_KINDS))
         sky = lighting.generated_sky(name, rng)

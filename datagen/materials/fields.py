@@ -35,6 +35,10 @@ def linear(srgb: Array) -> Array:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
+def srgb(light: Array) -> Array:
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light.clip(0) ** (1 / 2.4) - 0.055)
+
+
 def sample(field: Array, x: Array, y: Array) -> Array:
     """Read a repeating field between its samples."""
     rows, columns = field.shape

@@ -1,6 +1,5 @@
-"""PBR sets from disk, under the names that Poly Haven and ambientCG give their files."""
+"""PBR sets from disk, as materials."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +9,8 @@ from ..mesh import Array
 from .fields import Canvas, blur, sample
 from .material import Material
 
-MAP_NAMES = {
-    "colour": "color|col|diff|diffuse|albedo|basecolor",
-    "height": "height|disp|displacement",
-    "roughness": "rough|roughness",
-}
 HEIGHT_UNIT = 65535 / 32  # pixel widths from black to white, for heights stored to scale
-
-
-def find_sets(folder: Path) -> dict[str, dict[str, Path]]:
-    """Map each material's name to its maps. Resolutions of one material count as one."""
-    sets: dict[str, dict[str, Path]] = {}
-    for path in sorted(folder.rglob("*")):
-        for role, names in MAP_NAMES.items():
-            pattern = rf"(.+?)(_\d+k(-\w+)?)?_({names})(_\d+k)?\.(jpe?g|png|exr|tiff?)"
-            if match := re.fullmatch(pattern, path.name, re.IGNORECASE):
-                sets.setdefault(match[1], {}).setdefault(role, path)
-    return {name: maps for name, maps in sets.items() if "colour" in maps}
+USUAL_DEPTH = 0.03  # widths of the square from black to white, for heights stretched to fill their range
 
 
 def load(maps: dict[str, Path], c: Canvas) -> Material:
@@ -38,12 +22,13 @@ def load(maps: dict[str, Path], c: Canvas) -> Material:
         sample(blender_images.read_data(maps[role]), x, y) if role in maps else np.full((rows, columns), default)
         for role, default in (("height", 0.0), ("roughness", 0.8))
     )
-    height = (height - height.mean()) * HEIGHT_UNIT / columns
+    # Downloads fill the range whatever their depth. To scale, a quarter of it would be a cliff of 512 pixels.
+    height = (height - height.mean()) * (USUAL_DEPTH * columns if np.ptp(height) > 0.25 else HEIGHT_UNIT) / columns
     if c.chance(0.35):
         albedo, height = _without_crevice_shade(albedo, height), height * c.vary(2.2)
     else:
         height = height * c.vary(1.25)
-    # Most height maps span black to white whatever their depth, so the slope is what gets limited.
+    # Fine grain that fills the range would turn into spikes.
     slope = np.hypot(*np.gradient(height, 1 / columns)).mean()
     return Material(albedo, height * min(1, c.vary(0.9, 0.2) / (slope + 1e-9)), roughness)
 
