@@ -12,13 +12,15 @@ from .mesh import Array
 
 def read_frame(path: Path) -> dict[str, Array]:
     """Each layer as float32, top row first: height × width × 3 for colours and normals, else height × width."""
+    damaged = DatasetError(f"{path} is not a whole frame; delete it and render it again")
     try:
+        listed = len(OpenEXR.File(str(path), header_only=True).parts)
         with OpenEXR.File(str(path), separate_channels=True) as file:
+            if len(file.parts) < listed:  # OpenEXR leaves out the parts that it cannot read, with only a warning
+                raise damaged
             channels = {name: c.pixels.astype(np.float32) for part in file.parts for name, c in part.channels.items()}
-    except RuntimeError:
-        channels = {}
-    if "albedo.R" not in channels:  # OpenEXR opens a truncated file, and gives no parts
-        raise DatasetError(f"{path} is not a whole frame; delete it and render it again")
+    except RuntimeError as error:
+        raise damaged from error
     layers = {name.removesuffix(".V"): pixels for name, pixels in channels.items() if name.endswith(".V")}
     for layer in (name.removesuffix(".R") for name in channels if name.endswith(".R")):
         layers[layer] = np.dstack([channels[f"{layer}.{axis}"] for axis in "RGB"])

@@ -65,13 +65,21 @@ def _shoot(compositor: Compositor, layers: dict[str, Any], path: Path) -> None:
     compositor.write(layers, path.parent)
     with _quiet():
         bpy.ops.render.render()
-    (written,) = path.parent.glob("*.exr")  # each Blender names the file in its own way
+    try:
+        (written,) = path.parent.glob("*.exr")  # each Blender names the file in its own way
+        # On a full disk Blender leaves half a file and raises nothing. Such a file has no room to grow.
+        with written.open("ab") as file:
+            end = file.tell()
+            file.write(bytes(1 << 16))
+            file.truncate(end)
+    except (OSError, ValueError) as error:
+        raise GeneratorError(f"Blender could not write {path}; make room on that disk, and run again") from error
     written.replace(path)
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Blender prints up to hundreds of lines a render, from C. Its errors still arrive, as exceptions."""
+    """Blender prints up to hundreds of lines a render, from C. Those of a failed render arrive as an exception."""
     sys.stdout.flush()
     terminal = os.dup(1)
     try:

@@ -113,7 +113,7 @@ def _placed(
     for (a, b), angle in zip(((1, 2), (2, 0), (0, 1)), angles, strict=True):
         turned = (points[..., a] + 1j * points[..., b]) * np.exp(1j * angle)
         points[..., a], points[..., b] = turned.real, turned.imag
-    tint = np.full((*shapes.shape[:3], 4), min(roughness, 1))
+    tint = np.full((*shapes.shape[:3], 4), min(roughness, 1), float)
     tint[..., :3] = colours[c.rng.integers(len(colours), size=count), None, None] * np.asarray(marks)[..., None]
     uv = shapes[..., :2] + 0.4 * shapes[..., 2:] + c.rng.random((count, 1, 1, 2))
     texture = np.dstack([c.mottled(np.ones(3), 0.13, 0.1), np.ones_like(c.x)])

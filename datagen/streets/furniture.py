@@ -17,7 +17,7 @@ def lamps(s: Street) -> None:
     for y in s.spots(height * s.rng.uniform(3, 5)):
         if s.claim(x, y, 0.2):
             with s.at(x, y):
-                s.model.post(0, 0, (0, [1, height]), 0.07, metal)
+                s.model.post(0, 0, (0, height), 0.07, metal)
                 if height < 6:
                     s.model.ball((0, 0, height + 0.2), 0.2, 0.26, s.paint("d8d8d0"))
                 else:

@@ -62,7 +62,7 @@ class Model:
         """Add smooth sheets, given as `… × rows × columns × 3`."""
         if not points.size:
             return
-        tint = np.full((*points.shape[:-1], 4), finish.roughness)
+        tint = np.full((*points.shape[:-1], 4), finish.roughness, float)
         tint[..., :3] = finish.colour
         points = points.reshape(-1, *points.shape[-3:])
         uv = np.zeros(2) if finish.texture is PLAIN else _unfolded(points) / finish.texture.metres
@@ -103,9 +103,10 @@ class Model:
 
     def post(self, x: ArrayLike, y: ArrayLike, z: Span, radius: float, finish: Finish, sides: int = 6) -> None:
         """An upright rod with a closed top."""
-        levels = np.stack(np.broadcast_arrays(z[0], z[1], z[1], np.add(z[1], radius / 4)), -1)
+        # The ring just below the top keeps the top's normals from bending those of the whole side.
+        levels = np.stack(np.broadcast_arrays(z[0], np.subtract(z[1], 0.01), z[1], np.add(z[1], radius / 4)), -1)
         path = stacked(np.asarray(x)[..., None], np.asarray(y)[..., None], levels)
-        self.rod(path, radius * np.array([1, 1, 0.95, 0]), finish, sides)
+        self.rod(path, radius * np.array([1, 1, 1, 0]), finish, sides)
 
     def ball(self, centre: ArrayLike, radius: float, height: float, finish: Finish) -> None:
         """An upright ellipsoid, `height` from its centre to its top."""

@@ -20,7 +20,7 @@ def car(s: Street) -> None:
     m, kind = s.model, str(s.rng.choice(list(CARS), p=[0.32, 0.32, 0.26, 0.1]))
     length, height, cabin = CARS[kind]
     length, half, belt = length * s.c.vary(1, 0.04), s.rng.uniform(0.85, 0.95), 0.45 + height * 0.34
-    paint = s.paint(*(PAINTS if s.c.chance(0.9) else ()), roughness=s.rng.uniform(0.18, 0.35))
+    paint = s.paint(*(PAINTS if s.c.chance(0.9) else ()), roughness=s.rng.uniform(0.28, 0.38))
     along = np.array([0, 0.002, 0.012, 0.05, 0.2, 0.72, 0.9, 0.975, 0.998, 1])[:, None]
     width = half * np.array([0, 0.8, 0.9, 0.98, 1, 1, 0.96, 0.86, 0.7, 0])[:, None]
     top = belt * np.array([0.9, 0.9, 0.97, 1, 1, 1, 0.9, 0.8, 0.68, 0.68])[:, None]
