@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -13,6 +14,7 @@ from datagen.dataset import DatasetError, read_index
 from datagen.frames import read_frame
 
 CACHE = Path("runs/cache")
+SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
 
 
 @dataclass
@@ -20,7 +22,6 @@ class Frame:
     """One frame under one of its suns."""
 
     layers: Tensor  # channels × height × width: albedo, sky and sun as RGB, then height in picture widths
-    sheen: float  # roughly what reflection adds to the albedo in full light
     is_scan: bool
     is_occluded: bool  # something outside the frame already shades this sun
 
@@ -34,7 +35,7 @@ class Bank:
         self.choices = []
         strengths = []
         for path, record in index.items():
-            decoded = _decoded(path, record["span"], len(record["suns"]), cache)
+            decoded = _decoded(path, record, cache)
             small = np.load(decoded, mmap_mode="r")[:, ::8, ::8].astype(np.float32).clip(0)
             for number, sun in enumerate(record["suns"]):
                 albedo, lit = small[:3], small[7 + 3 * number : 10 + 3 * number]
@@ -54,17 +55,22 @@ class Bank:
         channels = [0, 1, 2] if unlit else [*range(6), *range(7 + 3 * number, 10 + 3 * number), 6]
         layers = torch.from_numpy(stored[channels]).float()
         is_occluded = bool(record["suns"][number]["occluder"])
-        return Frame(layers, 0.04 * record["specular"], record["family"] == "library", is_occluded)
+        return Frame(layers, record["family"] == "library", is_occluded)
 
 
-def _decoded(path: Path, span: float, suns: int, cache: Path) -> Path:
+def _decoded(path: Path, record: dict[str, Any], cache: Path) -> Path:
     key = hashlib.sha256(f"{path.resolve()} {path.stat().st_mtime_ns}".encode()).hexdigest()[:20]
     target = cache / f"{key}.npy"
     if not target.exists():
         frame = read_frame(path)
-        height = (frame["height"] - np.median(frame["height"])) / span
-        light = [frame[f"sun{number}"].clip(0, 50) for number in range(suns)]
-        layers = np.dstack([frame["albedo"], frame["sky"].clip(0, 50), height, *light])
+        height = (frame["height"] - np.median(frame["height"])) / record["span"]
+        # Even a matte, level card reflects a little besides its albedo. Nothing in a photo tells that from
+        # a lighter albedo, so it is taken out; highlights, which are far stronger, stay.
+        albedo = frame["albedo"].clip(0.002)
+        matte = albedo / (albedo + SHEEN * record["specular"])
+        names = ["sky", *(f"sun{number}" for number in range(len(record["suns"])))]
+        sky, *suns = (frame[name].clip(0, 50) * matte for name in names)
+        layers = np.dstack([albedo, sky, height, *suns])
         cache.mkdir(parents=True, exist_ok=True)
         draft = cache / f".{uuid4().hex}.npy"
         np.save(draft, np.ascontiguousarray(layers.transpose(2, 0, 1), np.float16))

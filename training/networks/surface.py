@@ -94,8 +94,10 @@ class SurfaceNet(Delighter):
         guide = torch.cat([first.detach(), small, torch.ones_like(small[:, :1])], 1)
         guide = functional.grid_sample(guide, batch.placement, "bilinear", "border", align_corners=False)
         second = self(photo, guide.contiguous(memory_format=torch.channels_last))
-        white = small_albedo.mean((1, 2, 3), keepdim=True)
-        return 0.7 * _error(small + first, small_albedo, white) + _error(photo + second, albedo, white)
+        level = (small_albedo.exp().mean((1, 2, 3), keepdim=True) + albedo.exp().mean((1, 2, 3), keepdim=True)).log()
+        errors = torch.stack([_error(small + first, small_albedo, level), _error(photo + second, albedo, level)])
+        # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
+        return torch.log1p(errors / 0.5).mean()
 
     def delight(self, photo: Linear) -> Linear:
         return np.maximum(photo, BLACK) * np.exp(surface.log_gain(photo, model=self.run))
@@ -108,10 +110,10 @@ class SurfaceNet(Delighter):
 
 
 def _error(log_result: Tensor, log_albedo: Tensor, level: Tensor) -> Tensor:
-    """L1 on about the scale of sRGB, plus L1 on gradients at three sizes, which is what halos and edges show in."""
+    """Each picture's L1 error on about the scale of sRGB, with colour casts and, at three sizes, gradients added."""
     error = ((log_result - level) / 2.4).exp() - ((log_albedo - level) / 2.4).exp()
-    total = error.abs().mean() + (error - error.mean(1, keepdim=True)).abs().mean()
-    for weight in (0.25, 0.25, 0.25):
-        total = total + weight * (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean())
-        error = functional.avg_pool2d(error, 3)
-    return total
+    terms = [error, error - error.mean(1, keepdim=True)]
+    for size in (1, 3, 3):
+        error = functional.avg_pool2d(error, size)
+        terms += [0.25 * error.diff(dim=2), 0.25 * error.diff(dim=3)]
+    return torch.stack([term.abs().mean((1, 2, 3)) for term in terms]).sum(0)
