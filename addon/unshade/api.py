@@ -20,6 +20,7 @@ MAX_PIXELS = 16384**2
 MAX_STRENGTH = 2.0
 PLAIN_FACTOR = 4.0  # the most that a pixel is brightened by beyond what the network was asked about
 BRIGHTEST = 1e20  # a float past this counts as infinite, since sums of such floats overflow
+FIREFLY = 16  # times the brightness that 99% of a float photo stays under
 BAND_PIXELS = 1 << 16  # the gain is applied to this many pixels at a time, so that temporaries stay in the cache
 
 
@@ -91,6 +92,8 @@ def separate(
 
     photo, valid, peak = _network_input(source.decode(pixels[..., :colours]), alpha)
     gain = log_gain(photo, tileable=tileable, valid=valid, progress=progress)
+    if _is_one_colour(photo):  # no shading to remove, whatever the network makes of it
+        gain[:] = 0
     ceiling = max(peak, 1.0) if target.is_float else 1.0
 
     albedo = np.empty(pixels.shape, target.dtype)
@@ -108,7 +111,8 @@ def separate(
         factor = np.exp(gain[rows] if colours == 3 else gain[rows].mean(axis=2, keepdims=True))
         surface = lit >= 0 if valid is None else (lit >= 0) & valid[rows, :, None]
         lifted, factor = _apply(factor, lit, surface, None if weight is None else weight[rows], ceiling)
-        albedo[rows, :, :colours] = stored = target.encode(lifted)
+        # An albedo that rounded to 0 could not be multiplied back.
+        albedo[rows, :, :colours] = stored = target.encode(np.maximum(lifted, np.minimum(lit, target.darkest)))
         if with_light:
             rounded = target.decode(stored)
             layers["light"][rows, :, :colours] = np.divide(lit, rounded, out=1 / factor, where=rounded != 0)
@@ -156,7 +160,13 @@ def _network_input(colour: Samples, alpha: Pixels) -> tuple[Linear, Region | Non
     if (background := atlas_background(photo, valid)) is not None:
         valid &= ~background
     paint_over(photo, valid)
+    if peak > 1:  # one firefly would otherwise light up its whole neighbourhood in the network's reduced copies
+        np.minimum(photo, max(1, FIREFLY * np.quantile(photo[::4, ::4], 0.99)), out=photo)
     return photo, valid if valid.any() and not valid.all() else None, peak
+
+
+def _is_one_colour(photo: Linear) -> bool:
+    return all(np.allclose(row, photo[0, 0], rtol=1e-5, atol=0) for row in photo)
 
 
 def _apply(

@@ -33,6 +33,11 @@ class Encoding:
         """The same type with no curve, as alpha and masks are stored."""
         return Encoding(self.dtype, linear=True)
 
+    @property
+    def darkest(self) -> float:
+        """The least light that is not stored as 0."""
+        return float(np.finfo(self.dtype).smallest_subnormal if self.is_float else self._table[1])
+
     def decode(self, samples: Pixels) -> NDArray[np.float32]:
         """A new array of linear light."""
         if not self.is_float:

@@ -16,7 +16,7 @@ RINGING_LEVEL = 0.005  # and this bright: 16 of 255
 
 
 def atlas_background(photo: Linear, visible: Region) -> Region | None:
-    """The flat black between an atlas's islands, with their blended rims; None for an ordinary photo.
+    """The flat black between an atlas's islands; None for an ordinary photo.
 
     A background is exactly black, reaches the frame, is mostly solid, and ends abruptly.
     Crevices are thin or speckled, and a shadow that the camera crushed to black fades out through dark pixels.
@@ -34,12 +34,15 @@ def atlas_background(photo: Linear, visible: Region) -> Region | None:
         return None
 
     typical = np.median(level[lit])
-    faint = (level < min(RINGING_LEVEL, typical / 16)) & visible
-    background = black
-    for _ in range(RINGING_WIDTH):
-        background = _grow(background) & faint
-    background = _grow(background)
-    shore = _grow(background) & ~background & visible
+    faint = (level < min(RINGING_LEVEL, typical / 16)) & lit
+    # Black among faint pixels is either a crevice in an island or, if nearly all black ends that way, JPEG ringing.
+    edge = _grow(_grow(solid)) & lit
+    if (edge & faint).sum() > 0.6 * edge.sum():
+        background = _spread(black, black | faint, RINGING_WIDTH)
+    else:
+        background = _spread(black & ~_grow(_grow(faint)), black, 3)
+    rimmed = _grow(background)  # an island's outermost pixels may be blended with the black
+    shore = _grow(rimmed) & ~rimmed & visible
     return background if shore.any() and np.median(level[shore]) > typical / 2 else None
 
 
@@ -70,6 +73,12 @@ def _grow(region: Region) -> Region:
     grown[:, 1:] |= tall[:, :-1]
     grown[:, :-1] |= tall[:, 1:]
     return grown
+
+
+def _spread(region: Region, within: Region, steps: int) -> Region:
+    for _ in range(steps):
+        region = _grow(region) & within
+    return region
 
 
 def _sum_quads(image: NDArray[np.float32]) -> NDArray[np.float32]:

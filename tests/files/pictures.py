@@ -18,12 +18,18 @@ ADOBE_RGB = np.array([[0.60974, 0.31111, 0.01947], [0.20528, 0.62567, 0.06087], 
 
 
 def sunlit(height=40, width=56, seed=0):
-    """Grainy ground with a bluish shadow across it, in 8-bit sRGB."""
+    """Grainy round stones with dark gaps between them, lit from the left, in 8-bit sRGB."""
     rng = np.random.default_rng(seed)
     y, x = np.mgrid[:height, :width]
-    albedo = np.array([0.42, 0.32, 0.22]) * rng.uniform(0.8, 1.2, (height, width, 1))
-    sun = np.clip(np.sin(x / 7 + y / 11 + seed) * 4 + 2, 0, 1)[..., None]
-    return np.rint(to_srgb(albedo * (sun * [0.8, 0.77, 0.7] + [0.2, 0.23, 0.3])) * 255).astype(np.uint8)
+    relief, tone = np.zeros((2, height, width))
+    for centre_y, centre_x, radius, base, shade in rng.random((height * width // 220 + 1, 5)):
+        bulge = (7 + 6 * radius) ** 2 - (y - centre_y * height) ** 2 - (x - centre_x * width) ** 2
+        top = np.where(bulge > 0, np.sqrt(np.abs(bulge)) + 4 * base, 0)
+        tone, relief = np.where(top > relief, shade, tone), np.maximum(top, relief)
+    slope = np.diff(relief, axis=1, prepend=relief[:, :1]).clip(-1.5, 1.5)
+    light = 0.08 + 0.75 * (relief / 14).clip(0, 1) ** 1.5 * (1 + slope / 2)
+    albedo = (0.85 + 0.3 * tone) * rng.uniform(0.88, 1.12, (height, width))
+    return np.rint(to_srgb((albedo * light)[..., None] * [0.42, 0.34, 0.26]) * 255).astype(np.uint8)
 
 
 def unit(pixels):

@@ -7,7 +7,7 @@ from unshade import decompose, delight
 from unshade.hidden import atlas_background
 from unshade.surface import log_gain
 
-from tests.files.pictures import linear, srgb, sunlit, unit
+from tests.files.pictures import linear, load, save, srgb, sunlit, unit
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -110,7 +110,7 @@ def test_a_picture_of_nothing_but_nan_comes_back_black():
 @pytest.mark.parametrize("size", [(1, 1), (50, 70)])
 def test_a_flat_colour_comes_back_unchanged(colour, size):
     flat = np.full((*size, 3), colour, np.uint8)
-    assert np.abs(delight(flat).astype(int) - flat).max() <= 1
+    assert np.array_equal(delight(flat), flat)
 
 
 def test_flat_art_comes_back_unchanged():
@@ -149,19 +149,29 @@ def test_an_atlas_keeps_its_black_and_gets_no_halo():
     atlas = delight(photo * inside[..., None])
     assert not atlas[~inside].any()
     rim = inside & ~np.all([np.roll(inside, step, axis) for step in (-3, 3) for axis in (0, 1)], axis=0)
-    difference = unit(atlas) - unit(delight(photo))
-    assert np.abs(difference[inside]).mean() < 0.02
-    assert abs(difference[rim].mean()) < 0.02
+    whole = unit(delight(photo))
+    difference, change = unit(atlas) - whole, np.abs(whole - unit(photo)).mean()
+    assert np.abs(difference[inside]).mean() < change / 3
+    assert abs(difference[rim].mean() - difference[inside].mean()) < 0.015
 
 
-def test_the_background_of_an_atlas_is_found_through_jpeg_ringing():
-    inside = islands(96)
-    atlas = sunlit(96, 96) * inside[..., None]
-    near = ~inside & np.any([np.roll(inside, step, 1) for step in (-4, 4)], axis=0)
-    atlas[near] = np.random.default_rng(0).integers(0, 12, (near.sum(), 1))
+def test_the_background_of_an_atlas_is_found_through_jpeg_ringing(tmp_path):
+    inside = islands(192)
+    atlas = load(save(tmp_path / "atlas.jpg", sunlit(192, 192) * inside[..., None], quality=95, subsampling=0))
+    background = atlas_background(linear(atlas), np.ones((192, 192), bool))
+    assert atlas[~inside].any(axis=1).mean() > 0.1
+    assert background[~inside].mean() > 0.99
+    assert not background[inside].any()
+
+
+def test_a_crevice_in_an_island_is_surface_but_a_thin_gutter_is_not():
+    atlas = sunlit(96, 96) * islands(96)[..., None]
+    atlas[30:35, 20:40] = 4
+    atlas[32, 22:38] = 0
+    atlas[:, 85] = 0
     background = atlas_background(linear(atlas), np.ones((96, 96), bool))
-    assert background[~inside].all()
-    assert background[inside].mean() < 0.2
+    assert not background[30:35, 20:40].any()
+    assert background[:, 85].all()
 
 
 def test_ink_cracks_and_crushed_shadows_are_not_a_background():
