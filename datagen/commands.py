@@ -36,6 +36,7 @@ SETTINGS: dict[str, tuple[Callable[[str], Any], str, str]] = {
     "families": (names, "A,B", "only these procedural families"),
     "materials": (str, "DIR", "PBR sets from Poly Haven or ambientCG"),
     "library_share": (float, "SHARE", "share of the frames that show one of those sets"),
+    "relief": (float, "FACTOR", "deepens those sets, whose height maps are often too shallow"),
     "hdris": (str, "DIR", "skies, as .hdr or .exr panoramas"),
 }
 

@@ -6,7 +6,14 @@ from .errors import GeneratorError
 from .materials.families import FAMILIES
 
 KINDS = ("surfaces", "streets")
-RANGES = {"size": (16, 2048), "seed": (0, 2**32 - 1), "samples": (1, 4096), "suns": (1, 16), "library_share": (0, 1)}
+RANGES = {
+    "size": (16, 2048),
+    "seed": (0, 2**32 - 1),
+    "samples": (1, 4096),
+    "suns": (1, 16),
+    "library_share": (0, 1),
+    "relief": (0, 10),
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Settings:
     families: list[str] | None = None
     materials: str | None = None
     library_share: float = 0.5
+    relief: float = 1.0
     hdris: str | None = None
 
     def __post_init__(self) -> None:

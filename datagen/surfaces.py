@@ -26,7 +26,7 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
     if settings.materials and rng.random() < settings.library_share:
         sets = sources.find_sets(Path(settings.materials))
         family, name = "library", list(sets)[index % len(sets)]
-        material, span = library.load(sets[name], canvas), rng.uniform(0.4, 0.9)
+        material, span = library.load(sets[name], canvas, settings.relief), rng.uniform(0.4, 0.9)
     else:
         families = settings.families or list(FAMILIES)
         family = families[index % len(families)]

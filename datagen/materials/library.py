@@ -13,7 +13,7 @@ HEIGHT_UNIT = 65535 / 32  # pixel widths from black to white, for heights stored
 USUAL_DEPTH = 0.03  # widths of the square from black to white, for heights stretched to fill their range
 
 
-def load(maps: dict[str, Path], c: Canvas) -> Material:
+def load(maps: dict[str, Path], c: Canvas, relief: float = 1) -> Material:
     """Read a set. Scans are too shallow and keep some of their own light, so some are deepened and cleaned."""
     albedo = blender_images.read_colour(maps["colour"])
     rows, columns = albedo.shape[:2]
@@ -24,6 +24,7 @@ def load(maps: dict[str, Path], c: Canvas) -> Material:
     )
     # Downloads fill the range whatever their depth. To scale, a quarter of it would be a cliff of 512 pixels.
     height = (height - height.mean()) * (USUAL_DEPTH * columns if np.ptp(height) > 0.25 else HEIGHT_UNIT) / columns
+    height *= relief
     if c.chance(0.35):
         albedo, height = _without_crevice_shade(albedo, height), height * c.vary(2.2)
     else:
