@@ -1,6 +1,6 @@
 """Measure training pairs per CPU-hour, against building and rendering a fresh scene for each pair.
 
-python -m datagen.benchmark --scenes 4 --size 128 --suns 8
+python -m datagen.benchmark --scenes 8 --size 128
 """
 
 import time
@@ -106,8 +106,8 @@ def measure(settings: Settings, scenes: int) -> dict[str, Tally]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = commands.new_parser("python -m datagen.benchmark", __doc__)
-    parser.add_argument("--scenes", type=commands.positive, default=4, help="default: %(default)s")
-    for name, default in (("size", 128), ("suns", 8), ("samples", Settings.samples), ("seed", 0)):
+    parser.add_argument("--scenes", type=commands.positive, default=8, help="default: %(default)s")
+    for name, default in (("size", 128), ("suns", Settings.suns), ("samples", Settings.samples), ("seed", 0)):
         parser.add_argument(f"--{name}", type=int, default=default, help="default: %(default)s")
     values = vars(parser.parse_args(arguments))
     scenes = values.pop("scenes")

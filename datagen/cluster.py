@@ -1,5 +1,7 @@
 """Hands a job's frames to Dask workers, which write them to a folder that all of them share."""
 
+import atexit
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,8 +14,16 @@ except ModuleNotFoundError as error:
     raise GeneratorError("workers need Dask; run: pip install -e '.[cluster]'") from error
 
 LOOPBACK = "127.0.0.1"
+
+
+def _start_blender() -> None:
+    import bpy  # noqa: F401
+
+    atexit.register(os._exit, 0)  # Blender crashes if it is shut down from another thread than it started on
+
+
 # Blender has one scene for a whole process and must stay on one thread, however many a worker has.
-_BLENDER = ThreadPoolExecutor(1, "blender")
+_BLENDER = ThreadPoolExecutor(1, "blender", _start_blender)
 
 
 def render(job: Job, indices: list[int], workers: int | None, scheduler: str | None) -> Iterator[None]:

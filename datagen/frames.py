@@ -32,7 +32,7 @@ def street_under(frame: dict[str, Array], record: dict[str, Any], sun: int) -> d
 
     `shading` is the light without that sun's cast shadows. In the sky, the albedo is the image and the rest is 1.
     """
-    share, sky = np.float32(record["suns"][sun]["share"]), frame["sky_mask"][..., None]
+    share, sky = np.array(record["suns"][sun]["share"], np.float32), frame["sky_mask"][..., None]
     image = (frame[f"sun{sun}"] * share + frame["sky"] * (1 - share)).clip(1e-5)
     blocked = frame["albedo"] * share * (frame[f"shading{sun}"] * frame[f"shadow{sun}"])[..., None]
     albedo = frame["albedo"] + image * sky

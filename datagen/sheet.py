@@ -44,7 +44,7 @@ def draw(folder: Path, layers: list[str], count: int, columns: int, width: int, 
         if unknown := [name for name in layers if name not in frame]:
             raise GeneratorError(f"{path} has no layer {unknown[0]!r}; choose from {', '.join(sorted(frame))}")
         pictures = [ImageOps.contain(shown(name, frame[name], exposure), (width, width)) for name in layers]
-        tile = Image.fromarray(np.pad(np.hstack(pictures), ((0, CAPTION), (0, GAP), (0, 0))))
+        tile = Image.fromarray(np.pad(np.hstack([np.asarray(p) for p in pictures]), ((0, CAPTION), (0, GAP), (0, 0))))
         ImageDraw.Draw(tile).text(
             (2, tile.height - CAPTION), f"{int(path.stem)} {record.get('district') or record['family']}"
         )

@@ -9,6 +9,8 @@ import numpy as np
 
 from ..mesh import Array
 
+WARMER = np.array([1, 0, -1.3], np.float32)
+
 
 def step(low: float | Array, high: float | Array, value: Array) -> Array:
     """Rise smoothly from 0 at `low` to 1 at `high`."""
@@ -128,7 +130,7 @@ class Canvas:
         """A colour with the blotches, drift of hue and speckle of a natural material."""
         blotches = self.noise(self.vary(8, 0.7), 0.88) * self.vary(amount, 0.4)
         speckle = self.noise(self.vary(130, 0.4), 0.8) * self.vary(grain, 0.5)
-        hue = self.noise(self.vary(10, 0.7), 0.9)[..., None] * self.vary(amount / 4, 0.5) * np.float32([1, 0, -1.3])
+        hue = self.noise(self.vary(10, 0.7), 0.9)[..., None] * self.vary(amount / 4, 0.5) * WARMER
         return colour * np.exp((blotches + speckle)[..., None] + hue)
 
     def wobbled(self, amount: float, frequency: float, rough: float = 0.5) -> tuple[Array, Array]:

@@ -82,7 +82,7 @@ def hall(s: Street, width: float, storeys: int, distance: float) -> None:
         top = _body(s, style, width, 10, base, storeys, distance < 55, has_sides=True)
         tiers = np.arange(3) * 0.25
         m.box((-tiers - 0.1, width + tiers + 0.1), (-tiers - 0.2, 10), (top + tiers, top + tiers + 0.25), style.trim)
-        x = np.linspace(*width * (0.5 + np.array([-1, 1]) * s.rng.uniform(0.25, 0.45)), 2 * s.rng.integers(2, 5))
+        x = width * (0.5 + s.rng.uniform(0.25, 0.45) * np.linspace(-1, 1, 2 * s.rng.integers(2, 5)))
         beam, radius = base + style.storey * s.rng.integers(1, min(storeys, 2) + 1) + 0.5, c.vary(0.35, 0.15)
         rise = (x[1] - x[0]) / 2 - radius if c.chance(0.5) else 0
         spring = max(beam - rise - 0.1, base + 2)

@@ -124,7 +124,7 @@ def shopfront(s: Street, style: Style, width: float, height: float) -> None:
         stripes = np.arange(start, stop, 0.3)
         colours = np.array([c.any_colour(), c.colour("e0e0d8")])[np.arange(len(stripes)) % 2 * c.chance(0.4)]
         reach = s.rng.uniform(0.9, 1.8)
-        section = stacked(np.array([0, 0.3]), [[0], [-reach], [-reach]], height - np.array([[0.9], [1.4], [1.6]]))
+        section = stacked(np.array([0, 0.3]), [[0.0], [-reach], [-reach]], height - np.array([[0.9], [1.4], [1.6]]))
         m.add(section + stacked(stripes, 0, 0)[:, None, None], Finish(colours[:, None, None]))
     if c.chance(0.5):
         x = s.rng.choice(edges[:-1]) + 0.4

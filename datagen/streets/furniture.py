@@ -60,7 +60,7 @@ def overhead(s: Street) -> None:
         else:
             steel, x = s.paint(*METALS[:2]), s.lane_centres()[::2]
             m.post(np.array([-reach, reach]), 0, (0, 7), 0.18, steel)
-            m.rod(stacked([-reach, reach], 0, [[6], [6.9]]), 0.1, steel)
+            m.rod(stacked([-reach, reach], 0, [[6.0], [6.9]]), 0.1, steel)
             m.box((x - 2, x + 2), (-0.25, -0.15), (5.4, 7.8), s.pick(s.city.signs))
 
 

@@ -84,11 +84,13 @@ class Model:
 
     def panel(self, x: Span, y: ArrayLike, z: Span, finish: Finish) -> None:
         """An upright rectangle that faces along y."""
-        self.ruled(*((stacked(x[0], y, level), stacked(x[1], y, level)) for level in z), finish=finish)
+        low, high = ((stacked(x[0], y, level), stacked(x[1], y, level)) for level in z)
+        self.ruled(low, high, finish)
 
     def mat(self, x: Span, y: Span, z: ArrayLike, finish: Finish) -> None:
         """A level rectangle."""
-        self.ruled(*((stacked(x[0], end, z), stacked(x[1], end, z)) for end in y), finish=finish)
+        near, far = ((stacked(x[0], end, z), stacked(x[1], end, z)) for end in y)
+        self.ruled(near, far, finish)
 
     def rod(self, path: ArrayLike, radius: ArrayLike, finish: Finish, sides: int = 6) -> None:
         """Tubes along paths, `… × points × 3`, with one radius or one for each point."""

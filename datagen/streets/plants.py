@@ -35,7 +35,8 @@ def tree(s: Street, x: float, y: float, height: float, trunk: float = 0.3) -> No
     elbows = (forks + tips) / 2 + rng.normal(0, radius * 0.07, (count, 3))
     bark, girth = Finish(c.colour("585048", "484038", "888070"), 0.9, s.city.rough), height * c.vary(0.018, 0.2)
     with s.at(x, y):
-        stem = stacked(*rng.normal(0, girth / 3, (2, 4)), height * np.array([0, 0.05, trunk, 0.75]))
+        lean = rng.normal(0, girth / 3, (2, 4))
+        stem = stacked(lean[0], lean[1], height * np.array([0, 0.05, trunk, 0.75]))
         s.model.rod(stem, girth * np.array([1.4, 1, 0.8, 0.2]), bark, 7)
         s.model.rod(np.stack([forks, elbows, tips], 1), girth * np.array([0.3, 0.18, 0.06]), bark, 3)
         if s.city.season == "winter" and not is_conifer:

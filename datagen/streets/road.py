@@ -18,9 +18,8 @@ def carriageway(s: Street) -> None:
     is_asphalt = c.chance(s.district.asphalt)
     tar = Finish(c.colour("787878", "888888", "606266", "98948c", "b0a89c", spread=0.15), c.vary(0.7, 0.1), s.city.grit)
     surface = tar if is_asphalt else s.city.pavings[0]
-    x, y = np.meshgrid(
-        np.linspace(-s.kerb, s.kerb, 90), np.sinh(np.linspace(*np.arcsinh([BEHIND / 5, s.end / 5]), 260)) * 5
-    )
+    along = 5 * np.sinh(np.linspace(np.arcsinh(BEHIND / 5), np.arcsinh(s.end / 5), 260))  # finest near the camera
+    x, y = np.meshgrid(np.linspace(-s.kerb, s.kerb, 90), along)
     with s.curved():
         s.model.add(stacked(x, y, 0), surface.times(_wear(s, x, y)))
         if s.crossing:
@@ -84,7 +83,7 @@ def _markings(s: Street) -> None:
             s.model.mat((bars, bars + 0.5), (y, y + 3), PAINTED + 0.001, white)
             s.model.mat((0, s.edge * s.city.drives_on), (y - 1.9, y - 1.5), PAINTED + 0.001, white)
         if c.chance(0.3):
-            arrow = stacked([[-0.08, 0.08], [-0.08, 0.08], [-0.35, 0.35], [0, 0]], [[0], [2.5], [2.5], [4]], PAINTED)
+            arrow = stacked(np.outer([0.08, 0.08, 0.35, 0], [-1, 1]), [[0.0], [2.5], [2.5], [4.0]], PAINTED)
             s.model.add(arrow + stacked(s.lane_centres(), rng.uniform(4, 25), 0.002)[:, None, None], white)
     if s.pavement and c.chance(0.15):  # a cycle lane
         s.strip(
