@@ -1,6 +1,6 @@
 """Try the installed add-on in a real window: what the tests cannot reach without Blender's event loop.
 
-    xvfb-run blender --enable-event-simulate --python scripts/try_window.py
+    xvfb-run blender --enable-event-simulate --python-exit-code 1 --python scripts/try_window.py
 
 It interrupts runs in five ways, then measures the longest stall on 4096² images. It exits with 1 on a failure.
 """
@@ -78,6 +78,7 @@ def interruptions() -> Iterator[None]:
         yield
         click(bpy.data.images.load(str(SAMPLE)))
         while not workers():
+            assert STEPPING.running, "the worker did not start"
             yield
         action()
         yield from wait()

@@ -11,6 +11,7 @@ from unshade.cli import main
 from unshade.colour import to_linear
 
 WIDTH, HEIGHT = 96, 64
+ACES_SRGB = "sRGB - Texture"
 SAMPLE = Path(unshade.__file__).parent / "samples" / "sample.jpg"
 
 
@@ -39,7 +40,12 @@ def save(path, values=None, bits=8):
 
 
 def load(path):
-    return bpy.data.images.load(str(path))
+    image = bpy.data.images.load(str(path))
+    settings = image.colorspace_settings
+    # An ACES config names no default for photos, so its users choose this by hand.
+    if not str(path).endswith(".exr") and ACES_SRGB in settings.bl_rna.properties["name"].enum_items:
+        settings.name = ACES_SRGB
+    return image
 
 
 def pixels(image):

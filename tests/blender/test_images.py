@@ -61,8 +61,8 @@ def test_a_packed_image_whose_file_is_gone(tmp_path):
 
 def test_a_format_that_only_blender_reads(tmp_path):
     path = save(tmp_path / "a.png")
-    Image.open(path).save(tmp_path / "a.sgi")
-    assert_matches(pixels(delit(load(tmp_path / "a.sgi"))), command_line_albedo(path))
+    Image.open(path).save(tmp_path / "a.jp2")
+    assert_matches(pixels(delit(load(tmp_path / "a.jp2"))), command_line_albedo(path))
 
 
 def test_a_generated_image():

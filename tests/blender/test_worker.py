@@ -47,7 +47,7 @@ def test_cancelling_at_any_step_leaves_no_process_image_or_file(original, meanwh
     painted = bpy.data.images.new("Painted", 8, 8)
     before, files = studio.inventory(), sorted(tmp_path.iterdir())
     workers = meanwhile(lambda worker: None)
-    for last_step in range(1, 7):
+    for last_step in range(1, 8):
         with job.Job() as work:
             steps = work.run([painted.session_uid, original.image.session_uid], tileable=False)
             for _ in range(last_step):

@@ -3,7 +3,7 @@
 # Blender declares a property with a call in an annotation.
 # mypy: disable-error-code="valid-type"
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import bpy
@@ -12,9 +12,10 @@ from bpy.types import ID, Context, Event, Image, Node, Operator
 
 from ..errors import UnshadeError
 from .chain import Chain
-from .job import Job, find
+from .job import Job
 from .stepping import SteppingOperator, Steps
 from .targets import Target, active_targets, selected_targets
+from .uids import find
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Bookmark:
 
 
 class _Delight(SteppingOperator):
-    targets: Callable[[Context], list[Target]]
+    targets: Callable[[Context], Iterable[Target]]
 
     tileable: BoolProperty(name="Tileable", description="Keep a tiling texture seamless", options={"SKIP_SAVE"})
 
@@ -60,7 +61,7 @@ class _Delight(SteppingOperator):
         return self.start(context)
 
     def steps(self, job: Job) -> Steps:
-        bookmarks = [Bookmark.of(target) for target in self.targets(bpy.context)]
+        bookmarks = [Bookmark.of(target) for target in dict.fromkeys(self.targets(bpy.context))]
         is_set = self.properties.is_property_set("tileable")
         tileable = self.tileable if is_set else bpy.context.scene.unshade.tileable
         photo_uids = list(dict.fromkeys(bookmark.photo_uid for bookmark in bookmarks))

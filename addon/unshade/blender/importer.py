@@ -12,12 +12,14 @@ from bpy.types import Context, Event, FileHandler, Image, Material, Menu, Object
 
 from ..errors import UnshadeError
 from .chain import Chain
-from .job import Job, Result, find, remove_image
+from .job import Job, Result
 from .stepping import SteppingOperator, Steps
 from .task import Outcome
+from .uids import find, remove_image
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".tga", ".bmp", ".exr", ".hdr")
 PLANE_SIZE = 2.0  # the longer side, as long as that of Blender's own plane
+ROUGHNESS = 0.9  # most of what lies outdoors is matt, and the default sheen washes the albedo out
 CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 UPRIGHT = {1: "0123", 2: "1032", 3: "2301", 4: "3210", 5: "2103", 6: "1230", 7: "0321", 8: "3012"}
 """For each EXIF orientation, which corner of the stored picture belongs at each corner of the plane."""
@@ -27,7 +29,7 @@ class ImportPhoto(SteppingOperator):
     """Make a de-lit material from a photo, for the selected objects or on a new plane"""
 
     bl_idname = "unshade.import_photo"
-    bl_label = "Import as De-lit Material"
+    bl_label = "Import and De-light"
 
     filepath: StringProperty(name="Photo", subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
@@ -117,6 +119,7 @@ def _new_material(name: str, result: Result) -> Material:
         material.use_nodes = True
     tree = material.node_tree
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Roughness"].default_value = ROUGHNESS
     photo = tree.nodes.new("ShaderNodeTexImage")
     photo.image = result.photo
     photo.location = (shader.location.x - photo.width - 80, shader.location.y)

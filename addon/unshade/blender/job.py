@@ -3,24 +3,20 @@
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
-from bpy.types import ID, Image
+from bpy.types import Image
 
 from ..errors import UnshadeError
 from . import results, sources, task
 from .process import command_line
 from .sources import Source
 from .task import Outcome, Task
-
-
-def find(collection: Iterable[ID], uid: int) -> ID | None:
-    """An undo invalidates every Python reference to Blender's data. A session UID survives it, and renaming too."""
-    return next((block for block in collection if block.session_uid == uid), None)
+from .uids import find, remove_image
 
 
 @dataclass(frozen=True)
@@ -114,11 +110,6 @@ class Job:
         if worker.returncode:
             raise UnshadeError(_last_words(worker.returncode, log.read_text(errors="replace")))
         return task.read(self._folder / task.OUTCOMES_FILE, Outcome)
-
-
-def remove_image(uid: int) -> None:
-    if image := find(bpy.data.images, uid):
-        bpy.data.images.remove(image)
 
 
 def _last_words(code: int, log: str) -> str:

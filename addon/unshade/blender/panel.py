@@ -66,7 +66,7 @@ def _draw_button(layout: UILayout, context: Context) -> None:
     row = layout.row()
     row.scale_y = 1.5
     if SteppingOperator.running:
-        draw_progress(row, "De-lighting")
+        draw_progress(row)
     else:
         row.operator(Delight.bl_idname, text="De-light Again" if photo and map_of(photo, "albedo") else "De-light")
 

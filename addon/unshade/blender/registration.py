@@ -40,8 +40,6 @@ def register() -> None:
 
     bpy.types.TOPBAR_MT_file_import.append(importer.draw_menu_entry)
     _removal.callback(bpy.types.TOPBAR_MT_file_import.remove, importer.draw_menu_entry)
-    bpy.types.STATUSBAR_HT_header.prepend(stepping.draw_status)
-    _removal.callback(bpy.types.STATUSBAR_HT_header.remove, stepping.draw_status)
     bpy.app.handlers.save_pre.append(records.keep_brush_strokes)
     _removal.callback(bpy.app.handlers.save_pre.remove, records.keep_brush_strokes)
     _removal.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("unshade", command.run))

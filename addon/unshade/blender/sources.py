@@ -14,6 +14,7 @@ import numpy as np
 from bpy.types import Image
 
 from ..errors import UnshadeError
+from .uids import find
 
 SLICE_BYTES = 1 << 24
 BLENDER_DECODES = {".avif", ".bw", ".cin", ".dds", ".dpx", ".j2c", ".jp2", ".psd", ".rgb", ".rgba", ".sgi"}
@@ -39,7 +40,7 @@ def path_of(image: Image) -> Path:
 def export(image: Image, folder: Path) -> Generator[None, None, Source]:
     """The files that hold `image` as Blender shows it now, written into `folder` where none exist.
 
-    An undo can free `image` at any `yield`, so all that is needed from it is read before the first.
+    An undo can free `image` at any `yield`, so it is never used after one without being looked up again.
     """
     colour_space, alpha_mode = image.colorspace_settings.name, image.alpha_mode
     unsaved = image.is_dirty or not (image.filepath or image.packed_file) or image.source == "GENERATED"
@@ -136,7 +137,14 @@ def _export_pixels(image: Image, path: Path) -> Generator[None, None, Source]:
         colour_space = _working_space()
         alpha_mode = "PREMUL" if alpha_mode == "STRAIGHT" else alpha_mode
     pixels = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(pixels.reshape(-1))
+    uid, values, step = image.session_uid, pixels.reshape(-1), SLICE_BYTES // pixels.itemsize
+    for start in range(0, values.size, step):  # the copy cannot be split, but most of its cost is fresh memory
+        values[start : start + step] = 0
+        yield
+    image = find(bpy.data.images, uid)
+    if not image or (*image.size, image.is_float) != (width, height, is_float):
+        raise UnshadeError("it was changed while it was being read; try again")
+    image.pixels.foreach_get(values)
     yield from _save_array(pixels[::-1], np.dtype(np.float32 if is_float else np.uint8), path)
     return Source({_tile_name(1001): path}, colour_space, alpha_mode)
 

@@ -94,22 +94,24 @@ class SteppingOperator(Operator):
         return {"FINISHED"}
 
 
-def draw_progress(layout: UILayout, text: str) -> None:
+def draw_progress(layout: UILayout) -> None:
     if operator := SteppingOperator.running:
-        layout.progress(factor=operator.job.progress, text=f"{text} {operator.job.progress:.0%}")
+        layout.progress(factor=operator.job.progress, text=f"De-lighting {operator.job.progress:.0%}")
 
 
-def draw_status(header: Header, _context: Context) -> None:
-    if SteppingOperator.running:
-        row = header.layout.row()
-        row.ui_units_x = 10
-        draw_progress(row, "De-lighting")
-        header.layout.label(text="Cancel", icon="EVENT_ESC")
+def _draw_status(header: Header, _context: Context) -> None:
+    row = header.layout.row()
+    row.ui_units_x = 10
+    draw_progress(row)
+    header.layout.label(text="Esc cancels")
+    header.layout.separator_spacer()
+    header.layout.template_reports_banner()
+    header.layout.template_running_jobs()
 
 
 def _redraw() -> None:
     for window in bpy.context.window_manager.windows:
-        window.workspace.status_text_set(None)  # the one way to make the status bar redraw
+        window.workspace.status_text_set(_draw_status if SteppingOperator.running else None)
         for area in window.screen.areas:
             for region in area.regions:
                 if region.type == "UI":

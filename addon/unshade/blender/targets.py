@@ -1,5 +1,6 @@
 """Finding the photos to de-light."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -57,19 +58,20 @@ def active_chain(context: Context) -> Chain | None:
         return None
 
 
-def selected_targets(context: Context) -> list[Target]:
-    """Every Base Color photo of the selected objects."""
+def selected_targets(context: Context) -> Iterator[Target]:
+    """Every Base Color photo of the selected objects. Lazy, because the panel asks at each redraw if there is one."""
     slots = (slot for item in context.view_layer.objects.selected for slot in item.material_slots)
-    if targets := _base_colour_targets({slot.material: None for slot in slots if slot.material}):
-        return targets
+    targets = _base_colour_targets(slot.material for slot in slots if slot.material)
+    if first := next(targets, None):
+        return itertools.chain([first], targets)
     raise UnshadeError("No selected object has an image in Base Color")
 
 
-def _base_colour_targets(materials: Iterable[Material]) -> list[Target]:
+def _base_colour_targets(materials: Iterable[Material]) -> Iterator[Target]:
     nodes = (node for material in materials for node in _base_colour_nodes(material) if _is_editable(node))
     # An albedo whose photo was deleted is finished work, and must not stand in the way of the other materials.
     nodes = (node for node in nodes if node.image.unshade.photo or not node.image.unshade.format)
-    return list(dict.fromkeys(_target(node) for node in nodes))
+    return map(_target, nodes)
 
 
 def _target(node: Node) -> Target:
