@@ -16,7 +16,7 @@ from .colour import BLACK, Linear, LogGain
 THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the photo's size
 RATIO = 4  # each pass is this many times wider than the last,
 SLACK = 1.3  # but the full size may be up to this much further on, to spare a pass
-FLOOR = 0.04  # in units of the exposure: it lets crushed blacks be filled in, where a gain would only scale their noise
+FLOOR = 0.025  # in units of the exposure: it lets crushed blacks be filled in, where a gain would only scale their noise
 GUIDE_CHANNELS = 7  # the last pass's lift, the log picture that it saw, and a 1; all 0 in the first pass
 
 

@@ -43,9 +43,9 @@ class Bank:
                 if not sun["occluder"] or lit.mean() > 0.3 * albedo.mean():
                     self.choices.append((decoded, number, record))
                     strengths.append(np.abs(np.sqrt(lit) - np.sqrt(albedo)).mean() / (np.sqrt(albedo).mean() + 1e-3))
-        # Nearly flat frames have little light to learn from, so they are drawn less often.
-        self.odds = np.clip(strengths, 0.05, 0.3) * [2 if r["family"] == "library" else 1 for *_, r in self.choices]
         self.scans = np.array([record["family"] == "library" for *_, record in self.choices])
+        # Nearly flat frames have little light to learn from, so they are drawn less often.
+        self.odds = np.clip(strengths, 0.05, 0.3) * np.where(self.scans, 1.6, 1)
 
     def draw(self, rng: np.random.Generator, unlit: bool = False) -> Frame:
         """A frame with strong relief or, if `unlit`, the albedo alone of any frame, most often a scan."""

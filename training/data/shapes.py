@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from torch import Tensor
+from torch.nn import functional
 
 from datagen.materials import art
 from datagen.materials.fields import Canvas
@@ -65,6 +66,19 @@ def _foliage(rng: np.random.Generator) -> list[Outline]:
     return list((oval.real + 0.6j * oval.imag) * leaf * turns + centres)
 
 
+def _sprigs(rng: np.random.Generator) -> list[Outline]:
+    """Drawn plants: the outlines of a shadow, but in ink."""
+    along, size, slim = np.linspace(0, 1, 7), np.exp(rng.uniform(-3.4, -1.9)), rng.uniform(0.06, 0.3)
+    side = along + 1j * slim * np.sin(np.pi * along)
+    leaf, outlines = np.append(side, side[::-1].conj()), []
+    for _ in range(int(rng.uniform(0.1, 0.5) / size**2 / slim / 5) + 1):
+        spot, heading = complex(*rng.random(2)), _turn(rng)
+        outlines += [leaf * size * rng.uniform(0.5, 1.3) * heading * np.exp(1j * rng.normal()) + spot for _ in range(4)]
+        if rng.random() < 0.2:
+            outlines.append((CORNERS.real * 5 + 0.08j * CORNERS.imag) * size * heading + spot)
+    return outlines
+
+
 def _drawn(outlines: list[Outline], blur: float) -> Tensor:
     image = Image.new("L", (SIZE, SIZE))
     pen = ImageDraw.Draw(image)
@@ -90,6 +104,14 @@ def region(rng: np.random.Generator) -> Tensor:
     return _drawn([_wall, _wall, _wall, _bars, _figure][rng.integers(5)](rng), 0.6)
 
 
+def wash(rng: np.random.Generator) -> Tensor:
+    """A soft cloud of thinned ink."""
+    cloud = functional.interpolate(
+        torch.from_numpy(rng.random((1, 1, *rng.integers(3, 14, 2)), np.float32)), 96, mode="bicubic"
+    )
+    return (cloud[0] * 2 - 0.7).clamp(0, 1)
+
+
 def mark(rng: np.random.Generator, held_out: bool) -> Tensor:
     """Lettering, strokes or a pattern. Validation has a stock of its own."""
     return _mark(int(rng.integers(MARKS)) + MARKS * held_out) / 255
@@ -98,7 +120,10 @@ def mark(rng: np.random.Generator, held_out: bool) -> Tensor:
 @lru_cache(2 * MARKS)
 def _mark(seed: int) -> Tensor:
     rng = np.random.default_rng(seed)
-    if rng.random() < 0.85:
+    kind = rng.random()
+    if kind < 0.15:
+        return (_drawn(_sprigs(rng), 0.4) * 255).byte()
+    if kind < 0.85:
         return torch.from_numpy((art.mark(Canvas(SIZE, rng)) * 255).astype(np.uint8))[None]
     height, image = int(np.exp(rng.uniform(2.4, 4.6))), Image.new("L", (SIZE, SIZE))
     letters = list(rng.choice([string.ascii_lowercase, string.ascii_uppercase + string.digits]) + "   ")

@@ -16,6 +16,7 @@ from unshade.colour import BLACK, Linear
 from ..data.pairs import Pair
 from . import resnet
 from .base import Delighter
+from .losses import error, with_grain
 
 WIDTHS = (24, 48, 64, 96)  # at strides 2, 4, 8 and 16
 
@@ -95,7 +96,9 @@ class SurfaceNet(Delighter):
         guide = functional.grid_sample(guide, batch.placement, "bilinear", "border", align_corners=False)
         second = self(photo, guide.contiguous(memory_format=torch.channels_last))
         level = (small_albedo.exp().mean((1, 2, 3), keepdim=True) + albedo.exp().mean((1, 2, 3), keepdim=True)).log()
-        errors = torch.stack([_error(small + first, small_albedo, level), _error(photo + second, albedo, level)])
+        errors = torch.stack(
+            [error(small + first, small_albedo, level), error(photo + second, with_grain(albedo, photo), level)]
+        )
         # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
         return torch.log1p(errors / 0.5).mean()
 
@@ -107,13 +110,3 @@ class SurfaceNet(Delighter):
 
     def pace(self, parameter: str) -> float:
         return 0.3 if parameter.startswith("encoder") else 1
-
-
-def _error(log_result: Tensor, log_albedo: Tensor, level: Tensor) -> Tensor:
-    """Each picture's L1 error on about the scale of sRGB, with colour casts and, at three sizes, gradients added."""
-    error = ((log_result - level) / 2.4).exp() - ((log_albedo - level) / 2.4).exp()
-    terms = [error, error - error.mean(1, keepdim=True)]
-    for size in (1, 3, 3):
-        error = functional.avg_pool2d(error, size)
-        terms += [0.25 * error.diff(dim=2), 0.25 * error.diff(dim=3)]
-    return torch.stack([term.abs().mean((1, 2, 3)) for term in terms]).sum(0)

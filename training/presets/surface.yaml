@@ -2,18 +2,19 @@ network: surface
 crop: 128
 batch: 8
 steps: 6000
-learning_rate: 0.0006
-muon_rate: 0.012
+learning_rate: 0.0004
+muon_rate: 0.007
 mix:
-  unlit: 0.15
+  unlit: 0.17
   art: 0.13
   paint: 0.2
   overlay: 0.25
   collage: 0.2
   recolour: 0.6
   overcast: 0.2
-  deepen: 0.35
-  cast: 0.4
+  deepen: 0.25
+  kept_occlusion: 0.25
+  cast: 0.42
   uneven: 0.08
   tinted: 0.75
   camera: 0.7
