@@ -9,12 +9,10 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-import bpy
-
 from ..errors import UnshadeError
 
 PACKAGE = Path(__file__).parents[1]
-# Blender's arguments isolate the child from PYTHONPATH, so the folders travel as an argument.
+# The child is isolated from the user's PYTHONPATH, as Blender is, so the folders travel as an argument.
 LAUNCH = (
     "import json, runpy, sys; sys.path[:0] = json.loads(sys.argv.pop(1)); "
     "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
@@ -24,8 +22,7 @@ LAUNCH = (
 def command_line(module: str, *arguments: str) -> list[str]:
     """The command that runs `module`, named relative to the package, with the libraries that Blender sees."""
     folders = [str(PACKAGE.parent), _folder_of("onnxruntime"), _folder_of("numpy")]
-    launch = [sys.executable, *bpy.app.python_args, "-P", "-c", LAUNCH]
-    return [*launch, json.dumps(folders), f"{PACKAGE.name}.{module}", *arguments]
+    return [sys.executable, "-I", "-c", LAUNCH, json.dumps(folders), f"{PACKAGE.name}.{module}", *arguments]
 
 
 def _folder_of(library: str) -> str:
