@@ -26,6 +26,7 @@ class Mix(Strict):
     recolour: Share = 0
     overcast: Share = 0
     deepen: Share = 0  # darker gaps than were rendered
+    sheen: Share = 0  # the grey veil of reflection on matte relief, which pales its colours
     kept_occlusion: Share = 0  # how much of a procedural gap's darkness its albedo keeps, as a scan's does
     cast: Share = 0  # shadows of things outside the frame
     uneven: Share = 0  # light that fades across the picture

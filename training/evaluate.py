@@ -19,8 +19,8 @@ from .weights import load_network
 SIZE = 384
 METRICS = ("Mean Absolute Error", "Mean Square Error", "SSIM error")
 KINDS = {
-    "relief": Mix(overcast=0.2),
-    "camera": Mix(overcast=0.4, deepen=0.6, overlay=0.3, tinted=1, camera=1),
+    "relief": Mix(overcast=0.2, sheen=1),
+    "camera": Mix(overcast=0.4, sheen=1, deepen=0.6, overlay=0.3, tinted=1, camera=1),
     "cast": Mix(cast=1, unlit=0.3, collage=0.3, paint=0.2, tinted=1, camera=0.7),
     "flat": Mix(unlit=0.55, art=0.45, paint=0.35, camera=0.5),
 }

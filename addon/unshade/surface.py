@@ -14,8 +14,8 @@ from . import network, resample, tiles
 from .colour import BLACK, Linear, LogGain
 
 THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the photo's size
-RATIO = 4  # each pass is this many times wider than the last,
-SLACK = 1.3  # but the full size may be up to this much further on, to spare a pass
+RATIO = 4  # the others are the photo shrunk by powers of this, so that cropping it does not rescale them
+SLACK = 1.3  # a pass that would be within this factor of the first is left out
 FLOOR = 0.025  # in units of the exposure: it lets crushed blacks be filled in, where a gain would only scale their noise
 GUIDE_CHANNELS = 7  # the last pass's lift, the log picture that it saw, and a 1; all 0 in the first pass
 
@@ -56,12 +56,9 @@ def exposure(pixels: NDArray[np.float32]) -> float:
 
 def _pyramid(photo: Linear, periodic: bool) -> list[Linear]:
     """The pictures to run, smallest first."""
-    side = np.sqrt(photo.size / 3)
-    sides = [THUMBNAIL * RATIO**n for n in range(5) if THUMBNAIL * RATIO**n * SLACK < side]
     pyramid = [photo]
-    for smaller in reversed(sides):
-        pyramid.insert(0, resample.shrink(pyramid[0], side / smaller, periodic))
-        side = smaller
+    while (excess := np.sqrt(pyramid[0].size / 3) / THUMBNAIL) > SLACK:
+        pyramid.insert(0, resample.shrink(pyramid[0], RATIO if excess > RATIO * SLACK else excess, periodic))
     return pyramid
 
 

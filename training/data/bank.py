@@ -22,6 +22,7 @@ class Frame:
     """One frame under one of its suns."""
 
     layers: Tensor  # channels × height × width: albedo, sky and sun as RGB, then height in picture widths
+    relief: float  # from 0 for a level card to 1 where light and shade are plain to see
     is_scan: bool
     is_occluded: bool  # something outside the frame already shades this sun
 
@@ -44,18 +45,20 @@ class Bank:
                     self.choices.append((decoded, number, record))
                     strengths.append(np.abs(np.sqrt(lit) - np.sqrt(albedo)).mean() / (np.sqrt(albedo).mean() + 1e-3))
         self.scans = np.array([record["family"] == "library" for *_, record in self.choices])
+        self.reliefs = np.interp(strengths, [0.04, 0.16], [0, 1])
         # Nearly flat frames have little light to learn from, so they are drawn less often.
         self.odds = np.clip(strengths, 0.05, 0.3) * np.where(self.scans, 1.6, 1)
 
     def draw(self, rng: np.random.Generator, unlit: bool = False) -> Frame:
         """A frame with strong relief or, if `unlit`, the albedo alone of any frame, most often a scan."""
         odds = np.where(self.scans, 6.0, 1.0) if unlit else self.odds.astype(float)
-        path, number, record = self.choices[rng.choice(len(odds), p=odds / odds.sum())]
+        choice = rng.choice(len(odds), p=odds / odds.sum())
+        path, number, record = self.choices[choice]
         stored = np.load(path, mmap_mode="r")
         channels = [0, 1, 2] if unlit else [*range(6), *range(7 + 3 * number, 10 + 3 * number), 6]
         layers = torch.from_numpy(stored[channels]).float()
         is_occluded = bool(record["suns"][number]["occluder"])
-        return Frame(layers, record["family"] == "library", is_occluded)
+        return Frame(layers, float(self.reliefs[choice]), bool(self.scans[choice]), is_occluded)
 
 
 def _decoded(path: Path, record: dict[str, Any], cache: Path) -> Path:
@@ -64,8 +67,8 @@ def _decoded(path: Path, record: dict[str, Any], cache: Path) -> Path:
     if not target.exists():
         frame = read_frame(path)
         height = (frame["height"] - np.median(frame["height"])) / record["span"]
-        # Even a matte, level card reflects a little besides its albedo. Nothing in a photo tells that from
-        # a lighter albedo, so it is taken out; highlights, which are far stronger, stay.
+        # Even a matte, level card reflects a little besides its albedo, and a level card is to keep its value.
+        # So this sheen is taken out, and the remix puts it back on relief. Highlights, far stronger, stay.
         albedo = frame["albedo"].clip(0.002)
         matte = albedo / (albedo + SHEEN * record["specular"])
         names = ["sky", *(f"sun{number}" for number in range(len(record["suns"])))]

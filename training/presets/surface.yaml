@@ -6,15 +6,16 @@ learning_rate: 0.0004
 muon_rate: 0.007
 mix:
   unlit: 0.17
-  art: 0.13
-  paint: 0.2
+  art: 0.1
+  paint: 0.16
   overlay: 0.25
-  collage: 0.2
+  collage: 0.28
   recolour: 0.6
   overcast: 0.2
-  deepen: 0.25
-  kept_occlusion: 0.25
-  cast: 0.42
+  deepen: 0.15
+  sheen: 0.9
+  kept_occlusion: 0.35
+  cast: 0.45
   uneven: 0.08
   tinted: 0.75
   camera: 0.7

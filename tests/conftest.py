@@ -1,0 +1,16 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def fresh_frames(tmp_path_factory):
+    """Four frames from real Cycles, with a seed that no shipped weights were trained on. The last is held out."""
+    folder = tmp_path_factory.mktemp("frames")
+    settings = ["--count=4", "--size=192", "--seed=924", "--families=cobblestone,pebbles,cracked_mud,brick"]
+    subprocess.run([sys.executable, ROOT / "datagen/render.py", f"--out={folder}", *settings], check=True)
+    return folder

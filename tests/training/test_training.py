@@ -1,0 +1,104 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from unshade import colour, network, surface
+
+from training import config, export, weights
+from training.data.bank import CACHE, Bank
+from training.evaluate import evaluate
+from training.train import train
+
+SHIPPED = network.MODELS / "surface.onnx"
+TINY = ["crop=32", "batch=2", "validation_pairs=1"]
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "OMP_NUM_THREADS": "1"}
+
+
+def command(frames, out, *settings):
+    options = ["--data", frames, "--out", out, "--init", SHIPPED, "--set", *TINY, *settings]
+    return ["-m", "training.train", "surface", *options]
+
+
+def parameters(path):
+    return torch.nn.utils.parameters_to_vector(p.contiguous() for p in weights.load_network(path)[1].parameters())
+
+
+def test_fresh_frames_train_export_and_infer(fresh_frames, tmp_path):
+    train(config.load("surface", [*TINY, "steps=3"]), [fresh_frames], tmp_path, init=SHIPPED)
+    assert 0 < (parameters(tmp_path / "best.pt") - parameters(SHIPPED)).abs().max() < 0.02
+
+    model = tmp_path / "model.onnx"
+    assert export.export(tmp_path / "best.pt", model) < 1e-3
+    photo = np.random.default_rng(0).random((150, 201, 3), np.float32)
+    exported = photo * np.exp(surface.log_gain(photo, model=network.load(model)))
+    trained = weights.load_network(tmp_path / "best.pt")[1].delight(photo)
+    assert np.abs(colour.to_srgb(exported) - colour.to_srgb(trained)).mean() < 1e-3
+
+    log = EventAccumulator(str(tmp_path)).Reload()
+    assert [event.step for event in log.Scalars("loss")] == [1, 2, 3]
+    assert log.Tags()["images"] == ["photo, result, albedo"]
+
+
+def test_the_paper_preset_trains_exports_and_prints_table_1(fresh_frames, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.evaluate.SIZE", 64)
+    monkeypatch.setattr("training.networks.paper.TILE", 32)
+    train(config.load("paper", [*TINY, "steps=2"]), [fresh_frames], tmp_path)
+    export.export(tmp_path / "last.pt", tmp_path / "paper.onnx")
+    name, paper = weights.load_network(tmp_path / "paper.onnx")
+    assert name == "paper" and paper.illumination.weight.abs().max() > 0
+    table = evaluate(paper, Bank([fresh_frames], "validation", CACHE), 1).table()
+    for heading in ("Lit vs. albedo", "De-lit vs. albedo", "Mean Absolute Error", "Mean Square Error", "SSIM error"):
+        assert heading in table
+
+
+def test_an_export_that_disagrees_with_pytorch_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.networks.Delighter.run", lambda self, *batches: batches[0])
+    with pytest.raises(weights.WeightsError, match="differs from PyTorch"):
+        export.export(SHIPPED, tmp_path / "model.onnx")
+    assert not (tmp_path / "model.onnx").exists()
+
+
+def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
+    killed, whole = (
+        [sys.executable, *command(fresh_frames, tmp_path / name, "steps=8", "save_every=2")] for name in "ab"
+    )
+    with subprocess.Popen(killed, env=ENVIRONMENT) as process:
+        while not (tmp_path / "a/last.pt").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert 2 <= weights.read_checkpoint(tmp_path / "a/last.pt")["state"]["step"] < 8
+    for arguments in (killed, whole):
+        subprocess.run(arguments, env=ENVIRONMENT, check=True)
+    torch.testing.assert_close(parameters(tmp_path / "a/last.pt"), parameters(tmp_path / "b/last.pt"))
+
+    with pytest.raises(weights.WeightsError, match="other steps"):
+        train(config.load("surface", [*TINY, "steps=9", "save_every=2"]), [fresh_frames], tmp_path / "a")
+
+
+def test_two_processes_learn_what_one_does_from_twice_the_batch(fresh_frames, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+    arguments = [sys.executable, *torchrun, *command(fresh_frames, tmp_path / "two", "steps=2")]
+    subprocess.run(arguments, env=ENVIRONMENT | loopback, check=True)
+    train(config.load("surface", [*TINY, "steps=2", "batch=4"]), [fresh_frames], tmp_path / "one", init=SHIPPED)
+    two, one = (parameters(tmp_path / name / "last.pt") - parameters(SHIPPED) for name in ("two", "one"))
+    assert (two - one).norm() < 0.05 * one.norm()
+
+
+@pytest.mark.parametrize(("setting", "named"), [("stpes=3", "stpes"), ("mix.cast=2", "mix.cast"), ("crop=50", "crop")])
+def test_a_wrong_setting_is_refused_by_name(setting, named, monkeypatch):
+    from training.train import main
+
+    monkeypatch.setattr(sys, "argv", ["train", "surface", "--data", "none", "--out", "run", "--set", setting])
+    with pytest.raises(SystemExit, match=f"error: {named}: "):
+        main()
+    assert not Path("run").exists()
