@@ -1,6 +1,7 @@
-"""A picture between its file and the core."""
+"""A picture between its file and the core, and what its file says before it is decoded."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,3 +21,22 @@ class Picture:
     encoding: Encoding
     exr_header: dict[str, Any] = field(default_factory=dict)
     """An EXR's windows and primaries, which its results keep."""
+
+
+@dataclass(frozen=True)
+class Header:
+    width: int
+    height: int
+    is_float: bool
+    stamp: str | None
+    """Present if Unshade wrote the file."""
+    decode: Callable[[], Picture]
+
+
+class Refusal(Exception):
+    """Why a file is not read, without its name."""
+
+
+def stamp_in(metadata: bytes) -> str | None:
+    found = STAMP.search(metadata.decode("latin-1"))
+    return found[0] if found else None

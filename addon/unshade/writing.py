@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
-from . import radiance
+from . import exr, radiance
 from .encoding import Encoding, colour_channels
 from .errors import UnshadeError
 from .picture import LINEAR_PNG_CHUNK, Picture
@@ -76,7 +76,7 @@ def _is_transparent(picture: Picture) -> bool:
 
 def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
     if suffix == ".exr":
-        return _encode_exr(picture, stamp)
+        return exr.encode(picture, stamp)
     pixels = picture.pixels
     colours = colour_channels(pixels)
     if suffix in OPAQUE_SUFFIXES:
@@ -103,18 +103,3 @@ def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
     if suffix == ".png" and picture.encoding.linear:
         return data[:PNG_HEADER_BYTES] + LINEAR_PNG_CHUNK + data[PNG_HEADER_BYTES:]
     return data
-
-
-def _encode_exr(picture: Picture, stamp: str) -> bytes:
-    import OpenEXR
-
-    colours = colour_channels(picture.pixels)
-    planes = [picture.pixels[..., channel].copy() for channel in range(picture.pixels.shape[2])]
-    if len(planes) > colours:  # EXR colour is premultiplied
-        for plane in planes[:colours]:
-            np.multiply(plane, planes[-1], out=plane, where=planes[-1] > 0)
-    channels = dict(zip("RGBA" if colours == 3 else "YA", planes, strict=False))
-    header = {**picture.exr_header, "compression": OpenEXR.ZIP_COMPRESSION, "comments": stamp}
-    stream = io.BytesIO()
-    OpenEXR.File(header, channels).write(stream)
-    return stream.getvalue()

@@ -1,0 +1,60 @@
+"""OpenEXR files, in and out. The library is imported on first use, since most photos never need it."""
+
+import io
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from .encoding import Encoding, colour_channels
+from .picture import Header, Picture, Refusal, stamp_in
+
+MAGIC = b"v/1\x01"
+KEPT = ("dataWindow", "displayWindow", "pixelAspectRatio", "chromaticities", "colorInteropID")
+
+
+def read_header(path: Path) -> Header:
+    import OpenEXR
+
+    with path.open("rb") as file:
+        exr = OpenEXR.File(file, header_only=True)
+        header = dict(exr.header())
+    low, high = header["dataWindow"]
+    width, height = (int(last) - int(first) + 1 for first, last in zip(low, high, strict=True))
+    return Header(width, height, True, stamp_in(str(header.get("comments")).encode()), partial(_decode, path))
+
+
+def _decode(path: Path) -> Picture:
+    import OpenEXR
+
+    with path.open("rb") as file:
+        exr = OpenEXR.File(file)
+    if not exr.parts:
+        raise ValueError("pixel data is missing")
+    layers = {name: channel.pixels for part in exr.parts for name, channel in part.channels.items()}
+    names = [name for name in layers if name in ("RGB", "RGBA", "Y") or name.endswith("Combined")] or list(layers)
+    if len(names) > 1 or "RY" in layers or layers[names[0]].dtype.kind != "f":
+        raise Refusal(f"it holds {', '.join(layers)}; save the picture alone as an RGB EXR")
+    pixels = np.dstack([layers[names[0]], *([layers["A"]] if names == ["Y"] and "A" in layers else [])])
+    colours = colour_channels(pixels)
+    if pixels.shape[2] > colours:  # EXR colour is premultiplied
+        colour, alpha = pixels[..., :colours], pixels[..., colours:]
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.divide(colour, alpha, out=colour, where=alpha > 0)
+    kept = {name: value for name, value in exr.header().items() if name in KEPT}
+    return Picture(pixels, Encoding(pixels.dtype, linear=True), kept)
+
+
+def encode(picture: Picture, stamp: str) -> bytes:
+    import OpenEXR
+
+    colours = colour_channels(picture.pixels)
+    planes = [picture.pixels[..., channel].copy() for channel in range(picture.pixels.shape[2])]
+    if len(planes) > colours:  # EXR colour is premultiplied
+        for plane in planes[:colours]:
+            np.multiply(plane, planes[-1], out=plane, where=planes[-1] > 0)
+    channels = dict(zip("RGBA" if colours == 3 else "YA", planes, strict=False))
+    header = {**picture.exr_header, "compression": OpenEXR.ZIP_COMPRESSION, "comments": stamp}
+    stream = io.BytesIO()
+    OpenEXR.File(header, channels).write(stream)
+    return stream.getvalue()
