@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .api import MAX_STRENGTH
 from .errors import UnshadeError
-from .jobs import Batch, Settings, photos_in
+from .jobs import Batch, Settings, is_output, photos_in
 from .writing import OUTPUT_SUFFIXES
 
 MAPS = ("albedo", "light")
@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--strength", type=_strength, default=1.0, metavar="S", help="0 keeps the photo, up to 2 (default: 1)")
     add("--mask", type=Path, metavar="FILE", help="an image: white is de-lit, black is protected")
     add("--tileable", action="store_true", help="keep a tiling texture seamless")
-    add("--overwrite", action="store_true", help="also replace outputs that are up to date or are not Unshade's")
+    add("--overwrite", action="store_true", help="also replace files that are up to date, or not made from this photo")
     return parser
 
 
@@ -75,7 +75,7 @@ def _run(options: argparse.Namespace) -> int:
     batch = Batch(photos, folder, options.maps, settings, options.overwrite)
     if single:
         outputs = {options.maps[0]: file} if file else batch.outputs(photos[0])
-        batch.check(photos[0], outputs)
+        batch.check(photos[0], outputs, named_by_user=file is not None)
         batch.make(photos[0], outputs)
         _say(f"{photos[0]} -> {_listed(outputs)}")
         return 0
@@ -118,7 +118,8 @@ def _destination(output: str | None, single: bool, maps: list[str]) -> tuple[Pat
 
 
 def _gather(inputs: list[Path], mask: Path | None) -> list[Path]:
-    found = [photo for path in inputs for photo in (photos_in(path) if path.is_dir() else [path])]
+    named = [path for path in inputs if not is_output(path)]  # on a second run, *.png takes in the first one's results
+    found = [photo for path in named for photo in (photos_in(path) if path.is_dir() else [path])]
     photos = [photo for photo in dict.fromkeys(found) if not mask or os.path.realpath(photo) != os.path.realpath(mask)]
     if not photos:
         raise UnshadeError(f"{inputs[0]}: no photos here; subfolders and Unshade's own outputs do not count")

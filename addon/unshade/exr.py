@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from .encoding import Encoding, colour_channels
-from .picture import Header, Picture, Refusal, stamp_in
+from .picture import Header, Picture, Refusal
+from .stamp import Stamp
 
 MAGIC = b"v/1\x01"
 KEPT = ("dataWindow", "displayWindow", "pixelAspectRatio", "chromaticities", "colorInteropID")
+SRGB_PRIMARIES = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06)
 
 
 def read_header(path: Path) -> Header:
@@ -21,7 +23,7 @@ def read_header(path: Path) -> Header:
         header = dict(exr.header())
     low, high = header["dataWindow"]
     width, height = (int(last) - int(first) + 1 for first, last in zip(low, high, strict=True))
-    return Header(width, height, True, stamp_in(str(header.get("comments")).encode()), partial(_decode, path))
+    return Header(width, height, True, Stamp.find(str(header.get("comments")).encode()), partial(_decode, path))
 
 
 def _decode(path: Path) -> Picture:
@@ -43,6 +45,15 @@ def _decode(path: Path) -> Picture:
             np.divide(colour, alpha, out=colour, where=alpha > 0)
     kept = {name: value for name, value in exr.header().items() if name in KEPT}
     return Picture(pixels, Encoding(pixels.dtype, linear=True), kept)
+
+
+def has_other_primaries(picture: Picture) -> bool:
+    """Whether the picture's EXR named primaries other than sRGB's, as ACEScg does."""
+    primaries = picture.exr_header.get("chromaticities", SRGB_PRIMARIES)[:6]
+    name = picture.exr_header.get("colorInteropID", "unknown")
+    return not np.allclose(primaries, SRGB_PRIMARIES, atol=0.01) or not (
+        "rec709" in name or name in ("data", "unknown")
+    )
 
 
 def encode(picture: Picture, stamp: str) -> bytes:

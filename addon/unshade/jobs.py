@@ -1,6 +1,5 @@
 """From photos on disk to maps on disk: which file each map goes to, and whether it may and must be written."""
 
-import hashlib
 import os
 import zlib
 from collections import Counter
@@ -14,8 +13,9 @@ import pyvips
 from .api import separate
 from .encoding import Encoding, Pixels, colour_channels
 from .errors import UnshadeError
-from .picture import Picture
-from .reading import IMAGE_SUFFIXES, Header, read, read_header
+from .picture import Header, Picture
+from .reading import IMAGE_SUFFIXES, read, read_header
+from .stamp import Stamp
 from .writing import FLOAT_SUFFIXES, encoding_for, write
 
 
@@ -39,6 +39,10 @@ def photos_in(folder: Path) -> list[Path]:
     return photos
 
 
+def is_output(path: Path) -> bool:
+    return _stamp_of(path) is not None
+
+
 class Batch:
     """The photos of one command. `folder` is where their maps go; with None, each goes beside its photo."""
 
@@ -58,8 +62,8 @@ class Batch:
         suffixes = {"albedo": ".exr" if read_header(photo).is_float else ".png", "light": ".exr"}
         return {name: (self.folder or photo.parent) / f"{stem}_{name}{suffixes[name]}" for name in self.maps}
 
-    def check(self, photo: Path, outputs: dict[str, Path]) -> None:
-        """Raise if writing these would lose something."""
+    def check(self, photo: Path, outputs: dict[str, Path], *, named_by_user: bool = False) -> None:
+        """Raise if writing these would lose something. A user who names a file may mean to reuse it."""
         for name, path in outputs.items():
             if name == "light" and path.suffix.lower() not in FLOAT_SUFFIXES:
                 raise UnshadeError(f"{path}: light can exceed 1, which this format cannot hold; write .exr")
@@ -71,15 +75,20 @@ class Batch:
             # Compared without case, which Windows and macOS ignore.
             if (owner := self._claimed.setdefault(str(real).casefold(), photo)) != photo:
                 raise UnshadeError(f"{photo}: its output {path} is taken by {owner}; rename one of the two")
-            existing = _header_if_image(real)
-            if existing and not existing.stamp and not self.overwrite:
-                raise UnshadeError(
-                    f"{photo}: its output {path} exists and lacks Unshade's stamp; choose another -o or add --overwrite"
-                )
+            if self.overwrite or not _identity(real) or not real.stat().st_size:
+                continue
+            if not (stamp := _stamp_of(real)):
+                fault = "exists and lacks Unshade's stamp"
+            elif not named_by_user and not stamp.has_photo_of(self._stamp(photo, path)):
+                fault = "was made from another photo"
+            else:
+                continue
+            raise UnshadeError(f"{photo}: its output {path} {fault}; choose another -o or add --overwrite")
 
     def is_up_to_date(self, photo: Path, outputs: dict[str, Path]) -> bool:
-        headers = map(_header_if_image, outputs.values())
-        return not self.overwrite and all(header and header.stamp == self._stamp(photo) for header in headers)
+        return not self.overwrite and all(
+            (stamp := _stamp_of(path)) and stamp.has_result_of(self._stamp(photo, path)) for path in outputs.values()
+        )
 
     def make(self, photo: Path, outputs: dict[str, Path]) -> None:
         try:
@@ -89,7 +98,7 @@ class Batch:
 
     def _make(self, photo: Path, outputs: dict[str, Path]) -> None:
         picture = read(photo)
-        stamp = self._stamp(photo)
+        stamps = {name: str(self._stamp(photo, path)) for name, path in outputs.items()}
         target = encoding_for(outputs["albedo"], picture) if "albedo" in outputs else picture.encoding
         layers = separate(
             picture.pixels,
@@ -107,14 +116,16 @@ class Batch:
             encoding = Encoding(np.dtype(np.float16 if halves else np.float32), linear=True)
             light = layers["light"][..., : colour_channels(picture.pixels)]
             maps["light"] = replace(picture, pixels=encoding.encode(light), encoding=encoding)
-        write({path: (maps[name], stamp) for name, path in outputs.items()})
+        write({path: (maps[name], stamps[name]) for name, path in outputs.items()})
 
     def _plain_stem(self, photo: Path) -> str:
         return str((self.folder or photo.parent) / photo.stem).casefold()
 
-    def _stamp(self, photo: Path) -> str:
-        recipe = ascii((_version(photo), self._recipe))
-        return f"unshade-output/1 {hashlib.sha256(recipe.encode()).hexdigest()[:32]}"
+    def _stamp(self, photo: Path, output: Path) -> Stamp:
+        here, there = (Path(os.path.realpath(path.parent)) for path in (output, photo))
+        # Relative, so that a project can move as a whole. On Windows there is no such way between two drives.
+        way = Path(os.path.relpath(there, here)) if here.anchor == there.anchor else there
+        return Stamp.of((way / photo.name).parts, _version(photo), self._recipe)
 
     @cached_property
     def _recipe(self) -> tuple[object, ...]:
@@ -156,6 +167,11 @@ def _header_if_image(path: Path) -> Header | None:
         return read_header(path)
     except UnshadeError:
         return None
+
+
+def _stamp_of(path: Path) -> Stamp | None:
+    header = _header_if_image(path)
+    return header.stamp if header else None
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -1,17 +1,14 @@
 """A picture between its file and the core, and what its file says before it is decoded."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from .encoding import Encoding, Pixels
+from .stamp import Stamp
 
 LINEAR_PNG_CHUNK = b"\0\0\0\4gAMA\0\1\x86\xa0\x31\xe8\x96\x5f"
 """A PNG's way to say that it holds linear light (gamma 1.0). libvips neither reads nor writes it."""
-
-STAMP = re.compile(r"unshade-output/\d+ [0-9a-f]+")
-"""Marks a file as Unshade's: a format version, then a digest of all that the file was made from."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +25,10 @@ class Header:
     width: int
     height: int
     is_float: bool
-    stamp: str | None
+    stamp: Stamp | None
     """Present if Unshade wrote the file."""
     decode: Callable[[], Picture]
 
 
 class Refusal(Exception):
     """Why a file is not read, without its name."""
-
-
-def stamp_in(metadata: bytes) -> str | None:
-    found = STAMP.search(metadata.decode("latin-1"))
-    return found[0] if found else None

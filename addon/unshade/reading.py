@@ -14,8 +14,9 @@ from . import exr, extras, radiance
 from .api import MAX_PIXELS
 from .encoding import Encoding
 from .errors import UnshadeError
-from .picture import LINEAR_PNG_CHUNK, Header, Picture, Refusal, stamp_in
+from .picture import LINEAR_PNG_CHUNK, Header, Picture, Refusal
 from .profiles import in_srgb
+from .stamp import Stamp
 
 IMAGE_SUFFIXES = extras.RAW_SUFFIXES | {
     *(".bmp", ".exr", ".hdr", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp")
@@ -27,6 +28,7 @@ VIPS_OPTIONS = {
     "webpload_source": {"fail_on": "error"},
 }
 HARMLESS_JPEG_WARNINGS = ("Invalid SOS parameters", "extraneous bytes", "unknown JFIF revision")  # phones write these
+START_BYTES = 1 << 16  # an HDR header may list every exposure that was merged
 UNKNOWN_FORMAT = "not an image, or its header is damaged; use JPEG, PNG, TIFF, WebP, TGA, BMP, EXR, HDR, HEIC or RAW"
 
 pyvips.cache_set_max(0)  # the cache would hold on to every picture of a folder, and keep its file open
@@ -48,13 +50,13 @@ def read_header(path: Path) -> Header:
         if path.exists() and not path.is_file():
             raise Refusal("not a regular file")
         with path.open("rb") as file:
-            start = file.read(4096)
+            start = file.read(START_BYTES)
         if not start:
             raise Refusal("the file is empty; copy or export it again")
         if start.startswith(exr.MAGIC):
             return exr.read_header(path)
         if start.startswith(radiance.MAGIC):
-            return Header(*radiance.size(start), True, stamp_in(start), partial(_decode_radiance, path))
+            return Header(*radiance.size(start), True, Stamp.find(start), partial(_decode_radiance, path))
         is_raw = path.suffix.lower() in extras.RAW_SUFFIXES
         try:
             image = pyvips.Image.new_from_source(_source(path), "")
@@ -68,7 +70,7 @@ def read_header(path: Path) -> Header:
         if loader in VIPS_OPTIONS:
             linear = loader == "pngload_source" and LINEAR_PNG_CHUNK in start.partition(b"IDAT")[0]
             is_float = image.format in ("float", "double")
-            stamp = stamp_in(image.get("xmp-data") if image.get_typeof("xmp-data") else b"")
+            stamp = Stamp.find(image.get("xmp-data") if image.get_typeof("xmp-data") else b"")
             return Header(image.width, image.height, is_float, stamp, partial(_decode_vips, path, loader, linear))
         if loader == "heifload_source" and image.get("heif-compression") == "hevc":
             return Header(image.width, image.height, False, None, partial(extras.decode_heic, path))
@@ -109,7 +111,7 @@ def _pillow_header(path: Path) -> Header:
 
     try:
         with open_image() as image:
-            return Header(image.width, image.height, False, stamp_in(image.info.get("id_section", b"")), decode)
+            return Header(image.width, image.height, False, Stamp.find(image.info.get("id_section", b"")), decode)
     except UnidentifiedImageError:
         raise Refusal(UNKNOWN_FORMAT) from None
 

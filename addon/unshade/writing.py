@@ -37,6 +37,8 @@ def encoding_for(path: Path, picture: Picture) -> Encoding:
     suffix, source = path.suffix.lower(), picture.encoding
     if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
         raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
+    if suffix != ".exr" and exr.has_other_primaries(picture):
+        raise UnshadeError(f"{path}: this format would pass the EXR's own primaries off as sRGB; write .exr")
     if suffix == ".exr" and source.dtype == np.float16:
         return source
     if suffix in (".exr", ".hdr") or (suffix in FLOAT_SUFFIXES and source.is_float):

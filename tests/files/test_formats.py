@@ -18,6 +18,7 @@ from tests.files.pictures import icc_profile, linear, load, png_chunk, save, srg
 
 SHARED = Path(__file__).parents[3] / "shared" / "files"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public format tests are not in ../shared/files")
+ACES = (0.713, 0.293, 0.165, 0.830, 0.128, 0.044, 0.32168, 0.33767)
 PHOTO = sunlit()
 PHOTO_AS = {
     "uint8": PHOTO,
@@ -201,13 +202,31 @@ def test_exr_alpha_is_premultiplied(copy, tmp_path):
 
 def test_an_exr_keeps_its_windows_and_primaries_but_not_its_location(copy, tmp_path):
     windows = {"dataWindow": [[5, 7], [60, 46]], "displayWindow": [[0, 0], [99, 99]]}
-    aces = (0.713, 0.293, 0.165, 0.830, 0.128, 0.044, 0.32168, 0.33767)
     boxes = {name: tuple(np.array(box, np.int32)) for name, box in windows.items()}
-    copy(save(tmp_path / "a.exr", linear(PHOTO), chromaticities=aces, latitude=51.5, **boxes), ".exr")
+    copy(save(tmp_path / "a.exr", linear(PHOTO), chromaticities=ACES, latitude=51.5, **boxes), ".exr")
     exr = OpenEXR.File(str(tmp_path / "copy.exr"))
     assert {name: np.array(exr.header()[name]).tolist() for name in windows} == windows
-    assert np.allclose(exr.header()["chromaticities"], aces)
+    assert np.allclose(exr.header()["chromaticities"], ACES)
     assert "latitude" not in exr.header()
+
+
+@pytest.mark.parametrize(
+    ("tag", "srgb_value", "aces_value"),
+    [
+        ("chromaticities", (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329), ACES),
+        ("colorInteropID", "lin_rec709_scene", "lin_ap1_scene"),
+    ],
+)
+def test_an_exrs_own_primaries_are_never_tagged_srgb(run, copy, tmp_path, tag, srgb_value, aces_value):
+    assert error(copy(save(tmp_path / "a.exr", linear(PHOTO), **{tag: srgb_value}))) < 0.0001
+    (line,) = run(save(tmp_path / "b.exr", linear(PHOTO), **{tag: aces_value}), "-o", tmp_path / "b.png", status=1)
+    assert "write .exr" in line
+
+
+def test_an_hdr_with_a_long_header(copy, tmp_path):
+    path = save(tmp_path / "a.hdr", linear(PHOTO))
+    path.write_bytes(path.read_bytes().replace(b"FORMAT", b"# merged from IMG_0001.CR2\n" * 300 + b"FORMAT"))
+    assert error(copy(path)) < 0.004
 
 
 def test_hdr_files_agree_with_blenders(copy, tmp_path):

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 from unshade import delight
 
 from tests.files.pictures import linear, load, save, sunlit
@@ -85,6 +86,46 @@ def test_its_own_output_is_replaced(run, photo, tmp_path, suffix):
     run(photo, "-o", tmp_path / f"a{suffix}")
     run(save(photo, sunlit(8, 8)), "-o", tmp_path / f"a{suffix}")
     assert load(tmp_path / f"a{suffix}").shape == (8, 8, 3)
+
+
+def test_a_file_that_unshade_cannot_read_is_not_replaced_but_an_empty_one_is(run, photo, tmp_path):
+    theirs = tmp_path / "theirs.png"
+    Image.fromarray(sunlit()).save(theirs, "GIF")
+    assert "--overwrite" in run(photo, "-o", theirs, status=1)[0]
+    assert theirs.read_bytes().startswith(b"GIF")
+    theirs.write_bytes(b"")
+    run(photo, "-o", theirs)
+    assert load(theirs).shape == (40, 56, 3)
+
+
+@pytest.mark.parametrize("other", ["day2/photo.png", "photo.jpg"])
+def test_a_later_run_keeps_the_map_of_another_photo_with_the_same_stem(run, photo, tmp_path, other):
+    (tmp_path / "day2").mkdir()
+    twin, albedo = save(tmp_path / other, sunlit(8, 8)), tmp_path / "out" / "photo_albedo.png"
+    run(photo, "-o", albedo.parent)
+    (line,) = run(twin, "-o", albedo.parent, status=1)
+    assert "another photo" in line
+    assert load(albedo).shape == (40, 56, 3)
+    run(twin, "-o", albedo)
+    assert load(albedo).shape == (8, 8, 3)
+
+
+def test_a_photo_that_was_moved_or_edited_is_still_the_same_one(run, tmp_path):
+    (tmp_path / "project" / "in").mkdir(parents=True)
+    save(tmp_path / "project" / "in" / "a.png", sunlit())
+    run(tmp_path / "project" / "in", "-o", tmp_path / "project" / "out")
+    project = (tmp_path / "project").rename(tmp_path / "moved")
+    save(project / "in" / "a.png", sunlit(8, 8))
+    assert run(project / "in", "-o", project / "out")[-1].startswith("1 de-lit")
+    photos = (project / "in").rename(project / "photos")
+    assert run(photos, "-o", project / "out")[-1].startswith("0 de-lit, 1 up to date")
+    assert run(photos, "-o", project / "out", "--strength", 0.5)[-1].startswith("1 de-lit")
+
+
+def test_a_wildcard_that_takes_in_earlier_results_de_lights_nothing_twice(run, photo, tmp_path):
+    run(photo)
+    assert run(*tmp_path.glob("*.png"))[-1] == "0 de-lit, 1 up to date, 0 failed"
+    assert names(tmp_path) == ["photo.png", "photo_albedo.png"]
 
 
 def test_photos_with_one_stem_get_an_output_each(run, photo, tmp_path):
