@@ -51,9 +51,8 @@ def has_other_primaries(picture: Picture) -> bool:
     """Whether the picture's EXR named primaries other than sRGB's, as ACEScg does."""
     primaries = picture.exr_header.get("chromaticities", SRGB_PRIMARIES)[:6]
     name = picture.exr_header.get("colorInteropID", "unknown")
-    return not np.allclose(primaries, SRGB_PRIMARIES, atol=0.01) or not (
-        "rec709" in name or name in ("data", "unknown")
-    )
+    is_named_otherwise = "rec709" not in name and name not in ("data", "unknown")
+    return is_named_otherwise or not np.allclose(primaries, SRGB_PRIMARIES, atol=0.01)
 
 
 def encode(picture: Picture, stamp: str) -> bytes:
