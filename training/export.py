@@ -4,6 +4,7 @@ import argparse
 import warnings
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -24,17 +25,10 @@ def export(source: Path, target: Path) -> float:
     inputs = list(network.INPUTS)
     axes = {key: {0: "count", 2: f"{key}_height", 3: f"{key}_width"} for key in [*inputs, "result"]}
     file = BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        example = tuple(map(torch.from_numpy, _example(network, 64, 64)))
-        torch.onnx.export(
-            network,
-            example,
-            file,
-            input_names=inputs,
-            output_names=["result"],
-            dynamic_axes=axes,
-            dynamo=False,  # type: ignore[arg-type]
-        )
+    example = tuple(map(torch.from_numpy, _example(network, 64, 64)))
+    names: dict[str, Any] = {"input_names": inputs, "output_names": ["result"], "dynamic_axes": axes}
+    with warnings.catch_warnings(action="ignore"):  # that the tracing exporter is deprecated; it needs no more packages
+        torch.onnx.export(network, example, file, dynamo=False, **names)  # type: ignore[arg-type]
     model = onnx.load_from_string(file.getvalue())
     _store_weights(model, network)
     onnx.helper.set_model_props(model, {"network": name, "version": str(VERSION)})

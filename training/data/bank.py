@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from datagen.dataset import DatasetError, read_index
+from datagen.dataset import DatasetError, read_index, read_settings
 from datagen.frames import read_frame
 
 CACHE = Path("runs/cache")
@@ -29,6 +29,9 @@ class Frame:
 
 class Bank:
     def __init__(self, folders: list[Path], split: str, cache: Path) -> None:
+        for folder in folders:
+            if (kind := read_settings(folder)["kind"]) != "surfaces":
+                raise DatasetError(f"{folder} holds {kind}; this network trains on surfaces")
         index = {path: r for folder in folders for path, r in read_index(folder).items() if r["split"] == split}
         if not index:
             raise DatasetError(f"no {split} frames in {', '.join(map(str, folders))}; render more")

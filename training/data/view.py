@@ -16,7 +16,7 @@ from unshade.surface import THUMBNAIL
 class View:
     def __init__(self, side: int, crop: int, rng: np.random.Generator) -> None:
         self.side, self.crop, self.rng = side, crop, rng
-        corner = rng.integers(*sorted((0, side - crop)), 2, endpoint=True) - side / 2
+        corner = rng.integers(side - crop + 1, size=2) - side / 2
         self.thumbnail_points = _grid(THUMBNAIL) * (side / THUMBNAIL) - side / 2
         self.crop_points = _grid(crop) + torch.tensor(corner, dtype=torch.float32)
         self.points = torch.cat([self.thumbnail_points, self.crop_points])  # x and y, in pixels from the centre

@@ -67,7 +67,7 @@ class SurfaceNet(Delighter):
         x = torch.cat([half, news * is_guided, prior, is_guided, grain * 3, half[:, ::2] - half[:, 1:2]], 1)
 
         features = self.encoder((log_photo / 2.2).exp().clamp(max=2.5) * 2 - 2)  # about as ImageNet is scaled
-        merged = []
+        merged: list[Tensor] = []
         for level, skip, feature in zip(self.levels, self.skips, features, strict=True):
             x = level(x.relu() if merged else x)
             merged.append(x + skip(feature))
