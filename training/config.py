@@ -54,6 +54,9 @@ class Config(Strict):
 def load(preset: str, overrides: list[str]) -> Config:
     """Read a preset, by name or path, and apply overrides such as `steps=100` or `mix.cast=0.5`."""
     named = PRESETS / f"{preset}.yaml"
+    if not named.exists() and not Path(preset).is_file():
+        names = ", ".join(sorted(path.stem for path in PRESETS.glob("*.yaml")))
+        raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
     with (named if named.exists() else Path(preset)).open("rb") as file:
         values = Config.model_validate(yaml.safe_load(file)).model_dump()
     for override in overrides:

@@ -17,6 +17,22 @@ def colour_channels(pixels: Pixels) -> int:
     return 3 if pixels.shape[2] >= 3 else 1
 
 
+def premultiplied(pixels: Pixels) -> Pixels:
+    """Scales the colours in place. Where alpha is 0 they stay, so that `straight` undoes this exactly."""
+    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
+    if alpha.size:
+        np.multiply(colour, alpha, out=colour, where=alpha > 0)
+    return pixels
+
+
+def straight(pixels: Pixels) -> Pixels:
+    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
+    if alpha.size:
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.divide(colour, alpha, out=colour, where=alpha > 0)
+    return pixels
+
+
 @dataclass(frozen=True)
 class Encoding:
     """A sample type, and whether it holds linear light or the sRGB curve. Integers are white at their maximum."""

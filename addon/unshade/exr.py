@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .encoding import Encoding, colour_channels
+from .encoding import Encoding, colour_channels, premultiplied, straight
 from .picture import Header, Picture, Refusal
 from .stamp import Stamp
 
@@ -38,13 +38,8 @@ def _decode(path: Path) -> Picture:
     if len(names) > 1 or "RY" in layers or layers[names[0]].dtype.kind != "f":
         raise Refusal(f"it holds {', '.join(layers)}; save the picture alone as an RGB EXR")
     pixels = np.dstack([layers[names[0]], *([layers["A"]] if names == ["Y"] and "A" in layers else [])])
-    colours = colour_channels(pixels)
-    if pixels.shape[2] > colours:  # EXR colour is premultiplied
-        colour, alpha = pixels[..., :colours], pixels[..., colours:]
-        with np.errstate(over="ignore", invalid="ignore"):
-            np.divide(colour, alpha, out=colour, where=alpha > 0)
     kept = {name: value for name, value in exr.header().items() if name in KEPT}
-    return Picture(pixels, Encoding(pixels.dtype, linear=True), kept)
+    return Picture(straight(pixels), Encoding(pixels.dtype, linear=True), kept)
 
 
 def has_other_primaries(picture: Picture) -> bool:
@@ -58,12 +53,8 @@ def has_other_primaries(picture: Picture) -> bool:
 def encode(picture: Picture, stamp: str) -> bytes:
     import OpenEXR
 
-    colours = colour_channels(picture.pixels)
-    planes = [picture.pixels[..., channel].copy() for channel in range(picture.pixels.shape[2])]
-    if len(planes) > colours:  # EXR colour is premultiplied
-        for plane in planes[:colours]:
-            np.multiply(plane, planes[-1], out=plane, where=planes[-1] > 0)
-    channels = dict(zip("RGBA" if colours == 3 else "YA", planes, strict=False))
+    planes = [plane.copy() for plane in np.moveaxis(premultiplied(picture.pixels.copy()), 2, 0)]
+    channels = dict(zip("RGBA" if colour_channels(picture.pixels) == 3 else "YA", planes, strict=False))
     header = {**picture.exr_header, "compression": OpenEXR.ZIP_COMPRESSION, "comments": stamp}
     stream = io.BytesIO()
     OpenEXR.File(header, channels).write(stream)

@@ -28,11 +28,16 @@ def in_srgb(image: pyvips.Image, linear: bool = False) -> Picture:
         colour = colour.icc_transform(
             "srgb", embedded=True, black_point_compensation=channels == 4, depth=8 if image.format == "uchar" else 16
         )[: min(channels, 3)]
-    elif channels == 4:  # CMYK with no profile: plain inks, as Blender and browsers show it
-        white = 255 if image.format == "uchar" else 65535
-        colour = ((white - colour[:3]) * (white - colour[3]) / white).rint().cast(image.format)
+    elif channels == 4:
+        colour = plain_inks(colour)
     pixels = _array(colour.bandjoin(image[channels]) if image.bands > channels else colour)
     return Picture(pixels, Encoding(pixels.dtype, linear))
+
+
+def plain_inks(cmyk: pyvips.Image) -> pyvips.Image:
+    """CMYK as RGB with no profile, as Blender and browsers show it."""
+    white = 255 if cmyk.format == "uchar" else 65535
+    return ((white - cmyk[:3]) * (white - cmyk[3]) / white).rint().cast(cmyk.format)
 
 
 def _array(image: pyvips.Image) -> Pixels:

@@ -16,7 +16,7 @@ from .colour import BLACK, Linear, LogGain
 THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the photo's size
 RATIO = 4  # the others are the photo shrunk by powers of this, so that cropping it does not rescale them
 SLACK = 1.3  # a pass that would be within this factor of the first is left out
-FLOOR = 0.025  # in units of the exposure: it lets crushed blacks be filled in, where a gain would only scale their noise
+FLOOR = 0.025  # times the exposure; it lets crushed blacks be filled in, where a gain would only scale their noise
 GUIDE_CHANNELS = 7  # the last pass's lift, the log picture that it saw, and a 1; all 0 in the first pass
 
 

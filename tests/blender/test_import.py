@@ -24,6 +24,15 @@ def test_selected_objects_get_the_material(tmp_path):
     assert len(bpy.data.objects) == 1 and feeding().image.name == "wall_albedo"
 
 
+def test_the_material_that_is_replaced_is_still_saved(tmp_path):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.active_material = bpy.data.materials.new("old")
+    bpy.ops.unshade.import_photo(filepath=str(save(tmp_path / "wall.jpg")))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    assert "old" in bpy.data.materials
+
+
 def test_a_portrait_photo_stands_upright(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

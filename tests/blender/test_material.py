@@ -85,9 +85,12 @@ def test_a_second_click_after_the_original_node_is_deleted(original):
     assert studio.inventory() == before and np.array_equal(pixels(feeding().image), first)
 
 
-def test_a_second_click_keeps_unsaved_paint_on_the_result(original):
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_second_click_keeps_paint_on_the_result(original, saved, tmp_path):
     bpy.ops.unshade.delight()
     studio.paint(feeding().image, picture(2))
+    if saved:
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "retouched.blend"))
     bpy.ops.unshade.delight()
     assert feeding().image.name == "wall_albedo"
     assert_matches(pixels(bpy.data.images["wall_albedo (painted)"])[..., :3], picture(2))

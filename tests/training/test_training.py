@@ -65,6 +65,13 @@ def test_an_export_that_disagrees_with_pytorch_is_not_written(tmp_path, monkeypa
     assert not (tmp_path / "model.onnx").exists()
 
 
+@pytest.mark.parametrize("name", ["last.pt", "model.onnx"])
+def test_damaged_weights_are_named(name, tmp_path):
+    (tmp_path / name).write_bytes(SHIPPED.read_bytes()[:1000])
+    with pytest.raises(weights.WeightsError, match=f"{name} is damaged"):
+        weights.load_network(tmp_path / name)
+
+
 def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
     killed, whole = (
         [sys.executable, *command(fresh_frames, tmp_path / name, "steps=8", "save_every=2")] for name in "ab"

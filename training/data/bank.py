@@ -13,7 +13,7 @@ from torch import Tensor
 from datagen.dataset import DatasetError, read_index, read_settings
 from datagen.frames import read_frame
 
-CACHE = Path("runs/cache")
+CACHE = Path("runs/cache/1")  # the number changes whenever `_decoded` does
 SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
 
 

@@ -135,7 +135,9 @@ def _assign(material: Material, object_uids: list[int], outcome: Outcome) -> Non
     surfaces = [item for item in objects if item.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
     editable = [item for item in surfaces if not item.library and not item.data.library]
     for item in editable or [_new_plane(material.name, outcome)]:
-        item.active_material = material
+        replaced, item.active_material = item.active_material, material
+        if replaced and not replaced.users and not replaced.library:
+            replaced.use_fake_user = True  # or Blender would drop it on saving
 
 
 def _new_plane(name: str, outcome: Outcome) -> Object:

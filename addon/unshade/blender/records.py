@@ -24,6 +24,7 @@ def _blend_changed(record: "NodeRecord", _context: Context) -> None:
 class ImageRecord(PropertyGroup):
     format: IntProperty()
     role: StringProperty(description='"mask", or the name of a map, such as "albedo"')
+    packed_size: StringProperty(description="As made. Blender compresses when it packs, so a saved retouch changes it")
 
     # A custom property, because Blender 5.0 leaves an image's PointerProperty dangling when its target is deleted.
     @property

@@ -72,9 +72,14 @@ def adopt(image: Image, photo: Image, role: str) -> None:
     if earlier := map_of(photo, role):
         name = earlier.name
         earlier.user_remap(image)
-        if earlier.is_dirty:  # no undo could bring unsaved brush strokes back
+        if earlier.is_dirty or _packed_size(earlier) not in ("0", earlier.unshade.packed_size):  # the user retouched it
             earlier.name, earlier.unshade.role, earlier.use_fake_user = f"{name} (painted)", "painted", True
         else:
             bpy.data.images.remove(earlier)
     image.name = name
-    mark(image, role, photo=photo)
+    mark(image, role, photo=photo, packed_size=_packed_size(image))
+
+
+def _packed_size(image: Image) -> str:
+    """As text, because an IntProperty stops at 2 GB."""
+    return str(sum(tile.packed_file.size for tile in image.packed_files))

@@ -8,8 +8,9 @@ import pyvips
 
 from .. import reading
 from ..api import MAX_PIXELS
-from ..encoding import Pixels, colour_channels
+from ..encoding import Pixels, colour_channels, premultiplied
 from ..errors import UnshadeError
+from ..profiles import plain_inks
 
 
 def read(path: Path) -> tuple[Pixels, int]:
@@ -40,20 +41,6 @@ def write(stem: Path, pixels: Pixels) -> Path:
     return path
 
 
-def premultiplied(pixels: Pixels) -> Pixels:
-    """Scales the colours in place. Where alpha is 0 they stay, so that `straight` undoes this exactly."""
-    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
-    if alpha.size:
-        np.multiply(colour, alpha, out=colour, where=alpha > 0)
-    return pixels
-
-
-def straight(pixels: Pixels) -> Pixels:
-    colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
-    np.divide(colour, alpha, out=colour, where=alpha > 0)
-    return pixels
-
-
 def _open_if_tagged(path: Path) -> pyvips.Image | None:
     """The file, undecoded, if the command line's reader would rotate it or convert its colours."""
     try:
@@ -69,9 +56,8 @@ def _orientation(image: pyvips.Image) -> int:
 
 
 def _decode(image: pyvips.Image, path: Path) -> Pixels:
-    if image.interpretation == "cmyk":  # as plain inks
-        white = 255 if image.format == "uchar" else 65535
-        image = ((white - image[:3]) * (white - image[3]) / white).rint().cast(image.format)
+    if image.interpretation == "cmyk":
+        image = plain_inks(image)
     try:
         return np.atleast_3d(image[: min(image.bands, 4)].numpy())
     except pyvips.Error as error:

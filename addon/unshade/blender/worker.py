@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..api import MAX_PIXELS, Progress, delight
-from ..encoding import Encoding, Pixels, colour_channels
+from ..encoding import Encoding, Pixels, colour_channels, premultiplied, straight
 from ..errors import UnshadeError
 from . import stored, task
 from .task import Outcome, Task
@@ -58,7 +58,7 @@ def _albedo(pixels: Pixels, order: Task, progress: Progress) -> Pixels:
         return run(pixels)
     if order.alpha_mode == "PREMUL":
         plain = Encoding(pixels.dtype, linear=True)
-        return plain.encode(stored.premultiplied(run(stored.straight(plain.decode(pixels)))))
+        return plain.encode(premultiplied(run(straight(plain.decode(pixels)))))
     return np.dstack([run(pixels[..., :colours]), pixels[..., colours:]])  # this alpha hides nothing
 
 
