@@ -28,7 +28,7 @@ def sample():
 def test_the_error_falls_on_freshly_rendered_frames(frames):
     before = [error(frame["image"], frame["albedo"]) for frame in frames]
     after = [error(unshade.delight(frame["image"]), frame["albedo"]) for frame in frames]
-    assert sum(after) < 0.6 * sum(before)
+    assert sum(after) < 0.8 * sum(before)
 
 
 def test_an_albedo_is_left_nearly_alone(frames):

@@ -9,13 +9,13 @@ mix:
   art: 0.1
   paint: 0.16
   overlay: 0.25
-  collage: 0.28
+  collage: 0.32
   recolour: 0.6
-  overcast: 0.2
+  overcast: 0.3
   deepen: 0.15
   sheen: 0.9
   kept_occlusion: 0.35
   cast: 0.45
-  uneven: 0.08
+  uneven: 0.05
   tinted: 0.75
   camera: 0.7
