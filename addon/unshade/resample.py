@@ -1,5 +1,7 @@
 """Reading a picture between its pixels and past its edges. Pixel i covers the span from i to i + 1."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,7 +34,11 @@ def interpolate(
     return picture
 
 
+def resize(picture: NDArray[np.float32], shape: Sequence[int], periodic: bool) -> NDArray[np.float32]:
+    spacings = [picture.shape[axis] / shape[axis] for axis in (0, 1)]
+    y, x = ((np.arange(count) + 0.5) * spacing for count, spacing in zip(shape, spacings, strict=False))
+    return interpolate(picture, y, x, periodic, radius=max(1, *spacings))
+
+
 def shrink(picture: NDArray[np.float32], factor: float, periodic: bool) -> NDArray[np.float32]:
-    counts = [max(1, round(side / factor)) for side in picture.shape[:2]]
-    y, x = ((np.arange(count) + 0.5) * picture.shape[axis] / count for axis, count in enumerate(counts))
-    return interpolate(picture, y, x, periodic, radius=factor)
+    return resize(picture, [max(1, round(side / factor)) for side in picture.shape[:2]], periodic)

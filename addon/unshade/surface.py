@@ -6,6 +6,7 @@ The network works on log(photo ÷ exposure + FLOOR) and predicts the change to t
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,12 +41,13 @@ def log_gain(
         if progress:
             progress(finished / total)
 
-    guide = None
-    for picture in pyramid:
-        predict = partial(_predict, model, picture, level, guide, tileable)
-        lift = tiles.joined(predict, (picture.shape[0], picture.shape[1]), tileable, done)
-        if picture is not photo:
-            guide = np.dstack([lift, np.log(picture / level + FLOOR), np.ones_like(lift[..., 0])])
+    lift = _first_pass(model, pyramid, level, tileable)
+    done(lift.size // 3)
+    for last, picture in pairwise(pyramid):
+        guide = np.dstack([lift, np.log(last / level + FLOOR), np.ones_like(lift[..., 0])])
+        lift = tiles.joined(
+            partial(_predict, model, picture, level, guide, tileable), picture.shape[:2], tileable, done
+        )
     return _as_gain(lift, photo, level)
 
 
@@ -62,6 +64,20 @@ def _pyramid(photo: Linear, periodic: bool) -> list[Linear]:
     return pyramid
 
 
+def _first_pass(model: network.Network, pyramid: list[Linear], level: float, periodic: bool) -> LogGain:
+    """All else follows this pass and it is cheap, so it is steadied by averaging over sizes and mirror images."""
+    thumbnail, lifts = pyramid[0], []
+    views = zip([0.75, 0.75, 0.875, 0.875, 1, 1, 1.125, 1.125], [(), (0,), (1,), (0, 1)] * 2, strict=True)
+    for scale, axes in views:
+        view = thumbnail  # a photo that is its own thumbnail has no later pass to make it sharp again
+        if len(pyramid) > 1:
+            view = resample.shrink(pyramid[1], np.sqrt(pyramid[1].size / thumbnail.size) / scale, periodic)
+        predict = partial(_predict, model, np.flip(view, axes), level, None, periodic)
+        lift = np.flip(tiles.joined(predict, view.shape[:2], periodic, lambda _: None), axes)
+        lifts.append(resample.resize(lift, thumbnail.shape, periodic))
+    return np.mean(lifts, 0)
+
+
 def _predict(
     model: network.Network,
     picture: Linear,
@@ -74,20 +90,13 @@ def _predict(
     padded = [range(span.start, span.stop + -len(span) % tiles.GRID) for span in (rows, columns)]
     tile = np.log(resample.window(picture, padded[0], padded[1], periodic) / level + FLOOR)
     if guide is None:
-        # The first pass is cheap and all else follows it, so it is steadied by averaging over mirror images.
-        flips = [(), (0,), (1,), (0, 1)]
-        blank = np.zeros((len(tile) // 2, tile.shape[1] // 2, GUIDE_CHANNELS), np.float32)
-        lift = np.mean([np.flip(_run(model, np.flip(tile, axes), blank), axes) for axes in flips], 0)
+        hint = np.zeros((len(tile) // 2, tile.shape[1] // 2, GUIDE_CHANNELS), np.float32)
     else:
-        # The guide goes in at half the tile's resolution.
         y, x = ((np.array(span[::2]) + 1) * guide.shape[i] / picture.shape[i] for i, span in enumerate(padded))
-        lift = _run(model, tile, resample.interpolate(guide, y, x, periodic))
+        hint = resample.interpolate(guide, y, x, periodic)  # at half the tile's resolution
+    batches = (np.ascontiguousarray(part.transpose(2, 0, 1)[None], np.float32) for part in (tile, hint))
+    lift = model(*batches)[0].transpose(1, 2, 0)
     return lift[: len(rows), : len(columns)]
-
-
-def _run(model: network.Network, *pictures: NDArray[np.float32]) -> LogGain:
-    batches = (np.ascontiguousarray(picture.transpose(2, 0, 1)[None], np.float32) for picture in pictures)
-    return model(*batches)[0].transpose(1, 2, 0)
 
 
 def _as_gain(lift: LogGain, photo: Linear, level: float) -> LogGain:

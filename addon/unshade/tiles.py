@@ -16,7 +16,7 @@ SPREAD = 48  # the distance over which a step between two tiles fades
 
 
 def joined(
-    predict: Callable[[range, range], LogGain], shape: tuple[int, int], periodic: bool, done: Callable[[int], None]
+    predict: Callable[[range, range], LogGain], shape: tuple[int, ...], periodic: bool, done: Callable[[int], None]
 ) -> LogGain:
     """Call `predict(rows, columns)` on overlapping windows, and `done(pixels)` after each.
 
