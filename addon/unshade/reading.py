@@ -21,7 +21,7 @@ from .stamp import Stamp
 IMAGE_SUFFIXES = extras.RAW_SUFFIXES | {
     *(".bmp", ".exr", ".hdr", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp")
 }
-VIPS_OPTIONS = {
+VIPS_OPTIONS: dict[str, dict[str, object]] = {
     "jpegload_source": {"fail_on": "warning", "unlimited": True},  # libjpeg pads missing data and only warns
     "pngload_source": {"fail_on": "error", "unlimited": True},
     "tiffload_source": {"fail_on": "error", "unlimited": True},
@@ -106,7 +106,7 @@ def _pillow_header(path: Path) -> Header:
     def decode() -> Picture:
         with open_image() as image:
             mode = ("L" if image.mode in ("1", "L", "LA") else "RGB") + ("A" if image.has_transparency_data else "")
-            pixels = np.atleast_3d(image.convert(mode))
+            pixels = np.atleast_3d(np.asarray(image.convert(mode)))
         return Picture(pixels, Encoding(pixels.dtype, linear=False))
 
     try:

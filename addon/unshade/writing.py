@@ -16,7 +16,7 @@ from .picture import LINEAR_PNG_CHUNK, Picture
 FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
 OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
 OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
-VIPS_OPTIONS = {
+VIPS_OPTIONS: dict[str, dict[str, object]] = {
     ".png": {"compression": 2, "filter": "up"},  # on a photo, about the size of level 6 in a fraction of the time
     ".tif": {"compression": "deflate"},
     ".tiff": {"compression": "deflate"},
