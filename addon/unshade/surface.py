@@ -6,7 +6,7 @@ The network works on log(photo ÷ exposure + FLOOR) and predicts the change to t
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,14 +67,15 @@ def _pyramid(photo: Linear, periodic: bool) -> list[Linear]:
 def _first_pass(model: network.Network, pyramid: list[Linear], level: float, periodic: bool) -> LogGain:
     """All else follows this pass and it is cheap, so it is steadied by averaging over sizes and mirror images."""
     thumbnail, lifts = pyramid[0], []
-    views = zip([0.75, 0.75, 0.875, 0.875, 1, 1, 1.125, 1.125], [(), (0,), (1,), (0, 1)] * 2, strict=True)
-    for scale, axes in views:
-        view = thumbnail  # a photo that is its own thumbnail has no later pass to make it sharp again
-        if len(pyramid) > 1:
-            view = resample.shrink(pyramid[1], np.sqrt(pyramid[1].size / thumbnail.size) / scale, periodic)
-        predict = partial(_predict, model, np.flip(view, axes), level, None, periodic)
-        lift = np.flip(tiles.joined(predict, view.shape[:2], periodic, lambda _: None), axes)
-        lifts.append(resample.resize(lift, thumbnail.shape, periodic))
+    views = [thumbnail] * 2  # a photo that is its own thumbnail has no later pass to make it sharp again
+    if len(pyramid) > 1:
+        factor = np.sqrt(pyramid[1].size / thumbnail.size)
+        views = [resample.shrink(pyramid[1], factor / scale, periodic) for scale in (0.75, 0.875, 1, 1.125)]
+    for view, mirrors in zip(views, cycle([[(), (0,)], [(1,), (0, 1)]])):
+        for axes in mirrors:
+            predict = partial(_predict, model, np.flip(view, axes), level, None, periodic)
+            lift = np.flip(tiles.joined(predict, view.shape[:2], periodic, lambda _: None), axes)
+            lifts.append(resample.resize(lift, thumbnail.shape, periodic))
     return np.mean(lifts, 0)
 
 

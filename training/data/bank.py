@@ -4,13 +4,12 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from datagen.dataset import DatasetError, read_index, read_settings
+from datagen.dataset import DatasetError, drafting, read_index, read_settings
 from datagen.frames import read_frame
 
 CACHE = Path("runs/cache/1")  # the number changes whenever `_decoded` does
@@ -78,7 +77,6 @@ def _decoded(path: Path, record: dict[str, Any], cache: Path) -> Path:
         sky, *suns = (frame[name].clip(0, 50) * matte for name in names)
         layers = np.dstack([albedo, sky, height, *suns])
         cache.mkdir(parents=True, exist_ok=True)
-        draft = cache / f".{uuid4().hex}.npy"
-        np.save(draft, np.ascontiguousarray(layers.transpose(2, 0, 1), np.float16))
-        draft.replace(target)
+        with drafting(target) as draft:
+            np.save(draft, np.ascontiguousarray(layers.transpose(2, 0, 1), np.float16))
     return target
