@@ -18,6 +18,13 @@ class Strict(BaseModel):
 class Mix(Strict):
     """How often each thing is done to a frame. With all at 0, it is only lit by a sun and its sky."""
 
+    relit: Share = 0  # frames made on the fly from height fields, in place of Cycles frames
+    scans: Share = 0  # of those, the ones from `materials`
+    cleaned: Share = 0  # of those scans, the ones that lose the darkness of their hollows
+    grained: Share = 0  # procedural materials and streets that take on a scan's grain
+    streets: Share = 0  # for the scene network; its other pairs are surfaces
+    shrunk: Share = 0  # frames seen at down to half their size
+    enlarged: Share = 0  # and at up to four times it
     unlit: Share = 0  # the albedo as its own photo
     art: Share = 0  # a flat print in place of the frame
     paint: Share = 0  # lettering and patterns on the surface
@@ -34,9 +41,21 @@ class Mix(Strict):
     camera: Share = 0  # tone curve, white balance, blur, sharpening, noise and JPEG
 
 
+class Loss(Strict):
+    """The weights in the shipped networks' loss; `networks/losses.py` has the terms."""
+
+    colour: NonNegativeFloat = 1
+    gradients: NonNegativeFloat = 0.22
+    contrast: NonNegativeFloat = 0.25
+    grain: Share = 1  # how much of the light's pixel-sized detail the albedo keeps
+    tolerance: PositiveFloat = 0.5  # past this error, a picture counts for less and less
+    maps: NonNegativeFloat = 0.3
+    again: NonNegativeFloat = 0  # for de-lighting a result once more
+
+
 class Config(Strict):
-    network: Literal["surface", "paper"]
-    crop: Annotated[int, Field(ge=32, multiple_of=16)]
+    network: Literal["surface", "paper", "scene", "scene-paper", "scene-renderer"]
+    crop: Annotated[int, Field(ge=32, multiple_of=16)] = 256
     batch: PositiveInt  # for each process
     steps: PositiveInt
     minutes: PositiveFloat | None = None  # ends the schedule sooner, for runs of equal time
@@ -47,19 +66,24 @@ class Config(Strict):
     validation_pairs: PositiveInt = 24  # of each kind
     save_every: PositiveInt = 50
     workers: NonNegativeInt = 0
+    stock: PositiveInt = 96  # procedural materials to light on the fly, and masks in proportion
+    materials: str | None = None  # a folder of PBR sets to light on the fly
     seed: NonNegativeInt = 0
     mix: Mix = Mix()
+    loss: Loss = Loss()
 
 
 def load(preset: str, overrides: list[str]) -> Config:
     """Read a preset, by name or path, and apply overrides such as `steps=100` or `mix.cast=0.5`."""
     named = PRESETS / f"{preset}.yaml"
     if not named.exists() and not Path(preset).is_file():
-        names = ", ".join(sorted(path.stem for path in PRESETS.glob("*.yaml")))
+        names = ", ".join(sorted(p.relative_to(PRESETS).with_suffix("").as_posix() for p in PRESETS.rglob("*.yaml")))
         raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
     with (named if named.exists() else Path(preset)).open("rb") as file:
         values = Config.model_validate(yaml.safe_load(file)).model_dump()
     for override in overrides:
         key, _, value = override.partition("=")
-        (values["mix"] if key.startswith("mix.") else values)[key.removeprefix("mix.")] = yaml.safe_load(value)
+        group, _, name = key.partition(".")
+        table, name = (values[group], name) if name and isinstance(values.get(group), dict) else (values, key)
+        table[name] = yaml.safe_load(value)
     return Config.model_validate(values)

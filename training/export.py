@@ -1,4 +1,7 @@
-"""Export a checkpoint to ONNX: python -m training.export CHECKPOINT MODEL.onnx"""
+"""Export a checkpoint to ONNX: python -m training.export CHECKPOINT MODEL.onnx
+
+A network of several parts writes a file for each, such as MODEL.refiner.onnx.
+"""
 
 import argparse
 import warnings
@@ -10,55 +13,84 @@ import numpy as np
 import onnx
 import onnxruntime
 import torch
+from torch import Tensor
 
-from .networks import Delighter
+from .networks.base import Part
 from .reporting import plain_errors
-from .weights import VERSION, WeightsError, load_network, write_atomically
+from .weights import STEP, VERSION, WeightsError, load_network, part_path, write_atomically
 
 TOLERANCE = 1e-3
+LARGE = 30_000  # a kernel of more values is stored in 8 bits, and all else in 16; all are computed with in 32
 
 
 def export(source: Path, target: Path) -> float:
     """Write the model if ONNX Runtime agrees with PyTorch, and return their largest difference."""
     name, network = load_network(source)
-    network.half().float().eval()  # weights are stored in half precision, and computed with in single
-    inputs = list(network.INPUTS)
-    axes = {key: {0: "count", 2: f"{key}_height", 3: f"{key}_width"} for key in [*inputs, "result"]}
-    file = BytesIO()
-    example = tuple(map(torch.from_numpy, _example(network, 64, 64)))
-    names: dict[str, Any] = {"input_names": inputs, "output_names": ["result"], "dynamic_axes": axes}
-    with warnings.catch_warnings(action="ignore"):  # that the tracing exporter is deprecated; it needs no more packages
-        torch.onnx.export(network, example, file, dynamo=False, **names)  # type: ignore[arg-type]
-    model = onnx.load_from_string(file.getvalue())
-    _store_weights(model, network)
-    onnx.helper.set_model_props(model, {"network": name, "version": str(VERSION)})
-    content = model.SerializeToString()
-
-    check = _example(network, 96, 160)
-    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-    difference = float(np.abs(session.run(None, dict(zip(inputs, check, strict=True)))[0] - network.run(*check)).max())
-    if not difference < TOLERANCE:
+    files, differences = {}, []
+    for suffix, part in network.eval().parts().items():
+        model = _traced(part)
+        onnx.helper.set_model_props(model, {"network": name, "version": str(VERSION)})
+        files[part_path(target, suffix)] = content = model.SerializeToString()
+        check = _example(part, 96, 160)
+        session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+        outputs = session.run(None, dict(zip(part.INPUTS, check, strict=True)))
+        differences += [np.abs(a - b).max() for a, b in zip(outputs, part.run(*check), strict=True)]
+    if not (difference := float(np.max(differences))) < TOLERANCE:
         raise WeightsError(f"{source}: ONNX Runtime differs from PyTorch by {difference:.2g}; nothing was written")
-    write_atomically(target, content)
+    for path, content in files.items():
+        write_atomically(path, content)
     return difference
 
 
-def _example(network: Delighter, height: int, width: int) -> list[np.ndarray]:
+def _example(part: Part, height: int, width: int) -> list[np.ndarray]:
     rng = np.random.default_rng(0)
-    return [rng.random((1, count, height // by, width // by), np.float32) for count, by in network.INPUTS.values()]
+    shapes = ((1, count, height // by, width // by) if by else (1, count) for count, by in part.INPUTS.values())
+    return [rng.random(shape, np.float32) for shape in shapes]
 
 
-def _store_weights(model: onnx.ModelProto, network: Delighter) -> None:
-    """Keep every parameter under its own name, in half precision, so that training can go on from the file."""
-    state, graph = network.state_dict(), model.graph
+def _traced(part: Part) -> onnx.ModelProto:
+    """The part's graph. Its own weights are rounded to what the file holds."""
+    stored = {}
+    for name, value in part.state_dict().items():
+        stored |= _rounded(name, value)
+        value.copy_(stored[name] * stored.get(name + STEP, 1))
+    axes = {key: {0: "count"} for key in [*part.INPUTS, *part.OUTPUTS]}
+    for key in (key for key, (_, by) in part.INPUTS.items() if by):
+        axes[key] |= {2: f"{key}_height", 3: f"{key}_width"}
+    names: dict[str, Any] = {"input_names": list(part.INPUTS), "output_names": list(part.OUTPUTS), "dynamic_axes": axes}
+    file, example = BytesIO(), tuple(map(torch.from_numpy, _example(part, 64, 64)))
+    with warnings.catch_warnings(action="ignore"):  # that the tracing exporter is deprecated; it needs no more packages
+        torch.onnx.export(part, example, file, dynamo=False, do_constant_folding=False, **names)  # type: ignore[arg-type]
+    model = onnx.load_from_string(file.getvalue())
+    _store_weights(model.graph, stored)
+    return model
+
+
+def _rounded(name: str, value: Tensor) -> dict[str, Tensor]:
+    if value.numel() <= LARGE:
+        return {name: value.half() if value.is_floating_point() else value.clone()}
+    step = value.abs().amax(tuple(range(1, value.ndim)), keepdim=True).clamp(min=1e-12) / 127
+    return {name: (value / step).round().to(torch.int8), name + STEP: step}
+
+
+def _store_weights(graph: onnx.GraphProto, stored: dict[str, Tensor]) -> None:
+    """Keep every parameter under its own name, so that training can go on from the file."""
     # The exporter stores equal parameters once and copies them with Identity nodes.
-    nodes = [node for node in graph.node if node.output[0] not in state]
-    constants = [entry for entry in graph.initializer if entry.name not in state]
+    nodes = [node for node in graph.node if node.output[0] not in stored]
     for node in nodes:
-        node.input[:] = [f"{name}:float" if name in state else name for name in node.input]
-    casts = [onnx.helper.make_node("Cast", [name], [f"{name}:float"], to=onnx.TensorProto.FLOAT) for name in state]
-    halves = [onnx.numpy_helper.from_array(value.half().numpy(), name) for name, value in state.items()]
-    graph.CopyFrom(onnx.helper.make_graph(casts + nodes, graph.name, graph.input, graph.output, constants + halves))
+        node.input[:] = [f"{name}:float" if name in stored else name for name in node.input]
+    restoring = []
+    for name in (name for name in stored if not name.endswith(STEP)):
+        cast = f"{name}:steps" if name + STEP in stored else f"{name}:float"
+        restoring.append(onnx.helper.make_node("Cast", [name], [cast], to=onnx.TensorProto.FLOAT))
+        if name + STEP in stored:
+            restoring.append(onnx.helper.make_node("Mul", [cast, name + STEP], [f"{name}:float"]))
+    constants = [entry for entry in graph.initializer if entry.name not in stored]
+    constants += [onnx.numpy_helper.from_array(value.numpy(), name) for name, value in stored.items()]
+    for output in graph.output:  # tracing fixes their sides to the example's
+        for number, side in enumerate(output.type.tensor_type.shape.dim[2:]):
+            side.dim_param = f"{output.name}_{number}"
+    graph.CopyFrom(onnx.helper.make_graph(restoring + nodes, graph.name, graph.input, graph.output, constants))
 
 
 @plain_errors()

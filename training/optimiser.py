@@ -1,53 +1,58 @@
 """Muon for the kernels, Adam for the rest, and their schedule."""
 
+from collections import defaultdict
+
 import torch
 from torch import Tensor
 
 from .config import Config
-from .networks import Delighter
-
-WIDEST = 128  # orthogonalising a kernel with more outputs than this costs more on a CPU than it gains
+from .networks import Network
 
 
 class Muon(torch.optim.Optimizer):
     """Momentum, orthogonalised (Jordan et al. 2024). PyTorch's own takes no kernels and needs bfloat16.
 
-    A step is `lr` times the size that the kernel had at the start.
+    A step is `lr` times the size that the kernel had at the start. A group's kernels have one shape, and step at once.
     """
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for kernel in group["params"]:
-                state = self.state[kernel]
-                if not state:
-                    state.update(momentum=torch.zeros_like(kernel), size=kernel.norm())
-                state["momentum"].lerp_(kernel.grad, 0.08)
-                update = _orthogonal(kernel.grad.lerp(state["momentum"], 0.92).flatten(1)).view(kernel.shape)
-                kernel.mul_(1 - 0.01 * group["lr"])
-                kernel.sub_(update * (group["lr"] * state["size"] / (update.norm() + 1e-12)))
+            kernels = group["params"]
+            gradients = torch.stack([kernel.grad for kernel in kernels]).flatten(2)
+            state = self.state[kernels[0]]
+            if not state:  # a kernel that starts at 0 steps as one that PyTorch had initialised would
+                sizes = torch.stack([kernel.norm() for kernel in kernels]).clamp(min=(len(kernels[0]) / 3) ** 0.5)
+                state.update(momentum=torch.zeros_like(gradients), size=sizes[:, None, None])
+            state["momentum"].lerp_(gradients, 0.08)
+            updates = _orthogonal(gradients.lerp(state["momentum"], 0.92))
+            updates *= group["lr"] * state["size"] / (updates.norm(dim=(1, 2), keepdim=True) + 1e-12)
+            for kernel, update in zip(kernels, updates.unflatten(2, kernels[0].shape[1:]), strict=True):
+                kernel.mul_(1 - 0.01 * group["lr"]).sub_(update)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
+def _orthogonal(matrices: Tensor) -> Tensor:
     """Newton-Schulz steps that bring every singular value near 1."""
-    x = matrix / (matrix.norm() + 1e-12)
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
-def build(network: Delighter, config: Config) -> list[torch.optim.Optimizer]:
-    kernels, others = [], []
+def build(network: Network, config: Config) -> list[torch.optim.Optimizer]:
+    kernels, others = defaultdict(list), defaultdict(list)
     for name, parameter in network.named_parameters():
         if not parameter.requires_grad:
             continue
-        if config.muon_rate and parameter.ndim == 4 and len(parameter) <= WIDEST and not name.startswith("head"):
-            kernels.append({"params": [parameter], "peak": config.muon_rate * network.pace(name)})
+        if config.muon_rate and parameter.ndim == 4 and "head" not in name:
+            kernels[config.muon_rate * network.pace(name), parameter.shape].append(parameter)
         else:
-            others.append({"params": [parameter], "peak": config.learning_rate * network.pace(name)})
-    adam = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
-    return [adam, Muon(kernels, {"lr": 0})] if kernels else [adam]
+            others[config.learning_rate * network.pace(name)].append(parameter)
+    groups = [{"params": parameters, "peak": peak} for peak, parameters in others.items()]
+    adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+    groups = [{"params": parameters, "peak": peak} for (peak, _), parameters in kernels.items()]
+    return [adam, Muon(groups, {"lr": 0})] if kernels else [adam]
 
 
 def schedule(optimisers: list[torch.optim.Optimizer], step: int, progress: float, config: Config) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import yaml
 from pydantic import ValidationError
 
-from datagen.dataset import DatasetError
+from datagen.errors import GeneratorError
 
 from .weights import WeightsError
 
@@ -18,5 +18,5 @@ def plain_errors() -> Iterator[None]:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'preset'}: {fault['msg']}" for fault in error.errors())
         raise SystemExit(f"error: {'; '.join(faults)}") from None
-    except (DatasetError, WeightsError, OSError, yaml.YAMLError) as error:
+    except (GeneratorError, WeightsError, OSError, yaml.YAMLError) as error:
         raise SystemExit(f"error: {error}") from None

@@ -4,6 +4,7 @@ The same command resumes a run that was stopped. Under torchrun, each process ta
 """
 
 import argparse
+import math
 import os
 import time
 from pathlib import Path
@@ -11,50 +12,49 @@ from typing import Any
 
 import torch
 from torch import Tensor, distributed, nn
-from torch.utils.data import DataLoader
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from . import config as presets
 from . import optimiser, weights
 from .config import Config
-from .data.bank import CACHE, Bank
-from .data.pairs import Pair, Pairs
-from .evaluate import evaluate
-from .networks import NETWORKS, Delighter
+from .devices import best_device
+from .networks import NETWORKS, Network
+from .networks.base import Report
 from .reporting import plain_errors
+
+GPU_STEPS = 10
 
 
 class Objective(nn.Module):
     """Makes the loss a forward pass, which is what DistributedDataParallel can follow."""
 
-    def __init__(self, network: Delighter) -> None:
+    def __init__(self, network: Network, config: Config) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.config = network, config
 
-    def forward(self, batch: Pair) -> Tensor:
-        return self.network.loss(batch)
+    def forward(self, batch: Any) -> Tensor:
+        return self.network.loss(batch, self.config)
 
 
 def train(config: Config, data: list[Path], out: Path, init: Path | None = None) -> None:
     rank, processes = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
-    on_gpu = torch.cuda.is_available()
-    device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if on_gpu else "cpu")
+    device = best_device()
+    on_gpu = device.type == "cuda"
     torch.manual_seed(config.seed)
-    pairs = Pairs(Bank(data, "train", CACHE), config.mix, config.crop, config.seed)
-    held_out = Bank(data, "validation", CACHE)
+    torch.backends.cudnn.benchmark = True
 
     saved = _resumed(out / "last.pt", config)
     network = _starting_network(config, out / "last.pt" if saved else init)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    validate, batch = network.validator(config, data, device), network.batches(config, data, device)
     optimisers = optimiser.build(network, config)
-    scaler = torch.amp.GradScaler(device.type, enabled=on_gpu)
     state = {"step": 0, "pairs": 0, "seconds": 0.0, "best": float("inf")}
     if saved:
         state = saved["state"]
-        for one, stored in zip(optimisers, saved["optimisers"], strict=True):
+        for one, stored in zip(optimisers, saved["optimisers"], strict=False):
             one.load_state_dict(stored)
-    objective: nn.Module = Objective(network)
+    objective: nn.Module = Objective(network, config)
     if processes > 1:
         if on_gpu:
             torch.cuda.set_device(device)
@@ -68,32 +68,26 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         content = {"config": config.model_dump(), "state": state, "network": network.state_dict()}
         weights.save_checkpoint(out / name, content | {"optimisers": [one.state_dict() for one in optimisers]})
 
-    numbers = range(int(state["pairs"]) + rank, 1 << 40, processes)
-    batches = iter(DataLoader(pairs, config.batch, sampler=numbers, num_workers=config.workers, pin_memory=on_gpu))
     log = SummaryWriter(out, purge_step=int(state["step"]) + 1) if rank == 0 else None
     layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
     bar = tqdm(total=1, initial=progress(), bar_format=layout, disable=log is None)
     while progress() < 1:
-        started = time.monotonic()
-        optimiser.schedule(optimisers, int(state["step"]), progress(), config)
-        with torch.autocast(device.type, torch.float16, enabled=on_gpu):
-            loss = objective(Pair(*(part.to(device) for part in next(batches))))
-        network.zero_grad()
-        scaler.scale(loss).backward()
-        for one in optimisers:
-            scaler.unscale_(one)
-        nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=not on_gpu)
-        for one in optimisers:
-            scaler.step(one)
-        scaler.update()
+        # Reading a loss waits for the GPU, so the books are kept a few steps at a time there.
+        started, first, losses = time.monotonic(), int(state["step"]), []
+        stops = [every - first % every for every in (config.validate_every, config.save_every)]
+        for step in range(first, first + min(GPU_STEPS if on_gpu else 1, config.steps - first, *stops)):
+            optimiser.schedule(optimisers, step, progress(), config)
+            losses.append(_step(objective, batch(int(state["pairs"]) // config.batch + rank), optimisers, device))
+            state["pairs"] += config.batch * processes
 
         # The schedule may run on the clock, so every process must count the same seconds.
-        shared = torch.tensor([loss.item(), time.monotonic() - started], device=device) / processes
+        shared = torch.tensor([torch.stack(losses).mean().item(), time.monotonic() - started], device=device)
         if processes > 1:
             distributed.all_reduce(shared)
-        mean_loss, seconds = shared.tolist()
-        state["step"] += 1
-        state["pairs"] += config.batch * processes
+        mean_loss, seconds = (shared / processes).tolist()
+        if not math.isfinite(mean_loss):
+            raise weights.WeightsError(f"the loss is {mean_loss} after step {first}; lower the learning rates")
+        state["step"] += len(losses)
         state["seconds"] += seconds
         if log is None:
             continue
@@ -101,7 +95,9 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         bar.set_postfix(step=state["step"], loss=f"{mean_loss:.4f}", refresh=False)
         bar.update(progress() - bar.n)
         if state["step"] % config.validate_every == 0 or progress() == 1:
-            score = _validate(network, held_out, config, log, int(state["step"]))
+            network.eval()
+            score = _logged(validate(), log, int(state["step"]))
+            network.train()
             if score < state["best"]:
                 state["best"] = score
                 save("best.pt")
@@ -114,6 +110,17 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         distributed.destroy_process_group()
 
 
+def _step(objective: nn.Module, batch: Any, optimisers: list[torch.optim.Optimizer], device: torch.device) -> Tensor:
+    with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+        loss = objective(batch)
+    objective.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(objective.parameters(), 1)
+    for one in optimisers:
+        one.step()
+    return loss.detach()
+
+
 def _resumed(path: Path, config: Config) -> dict[str, Any] | None:
     if not path.exists():
         return None
@@ -124,32 +131,34 @@ def _resumed(path: Path, config: Config) -> dict[str, Any] | None:
     return saved
 
 
-def _starting_network(config: Config, source: Path | None) -> Delighter:
+def _starting_network(config: Config, source: Path | None) -> Network:
     if source is None:
         network = NETWORKS[config.network]()
         network.initialise()
         return network
     name, network = weights.load_network(source)
+    if (name, config.network) == ("surface", "scene"):
+        scene = NETWORKS["scene"]()
+        scene.load_state_dict(network.state_dict(), strict=False)
+        return scene
     if name != config.network:
         raise weights.WeightsError(f"{source} holds a {name} network, but the preset trains {config.network}")
     return network
 
 
-def _validate(network: Delighter, bank: Bank, config: Config, log: SummaryWriter, step: int) -> float:
-    scores = evaluate(network, bank, config.validation_pairs)
-    errors = {kind: table[1, 0] for kind, table in scores.errors.items()} | {"overall": scores.overall}
-    for kind, error in errors.items():
+def _logged(report: Report, log: SummaryWriter, step: int) -> float:
+    for kind, error in report.errors.items():
         log.add_scalar(f"validation/{kind}", error, step)
-    log.add_image("photo, result, albedo", scores.pictures, step, dataformats="HWC")
-    tqdm.write(f"step {step}: " + "  ".join(f"{kind} {error:.4f}" for kind, error in errors.items()))
-    return scores.overall
+    log.add_image("validation", report.pictures, step, dataformats="HWC")
+    tqdm.write(f"step {step}: " + "  ".join(f"{kind} {error:.4f}" for kind, error in report.errors.items()))
+    return report.errors["overall"]
 
 
 @plain_errors()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", help="a name in training/presets, or a YAML file")
-    parser.add_argument("--data", type=Path, nargs="+", required=True, help="rendered surface datasets")
+    parser.add_argument("--data", type=Path, nargs="+", required=True, help="rendered datasets")
     parser.add_argument("--out", type=Path, required=True, help="the folder for checkpoints and TensorBoard logs")
     parser.add_argument("--init", type=Path, help="start from this checkpoint or ONNX model")
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="override the preset")

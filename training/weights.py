@@ -9,10 +9,13 @@ from typing import Any
 
 import onnx
 import torch
+from torch import Tensor
 
-from .networks import NETWORKS, Delighter
+from .migration import regrouped, widened
+from .networks import NETWORKS, Network
 
-VERSION = 1
+VERSION = 2
+STEP = ":step"  # ends the name of the size of one step in a kernel that is stored as 8-bit integers
 
 
 class WeightsError(Exception):
@@ -27,6 +30,10 @@ def write_atomically(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
+def part_path(model: Path, part: str) -> Path:
+    return model.with_suffix(f".{part}.onnx") if part else model
+
+
 def save_checkpoint(path: Path, content: dict[str, Any]) -> None:
     buffer = BytesIO()
     torch.save({"version": VERSION} | content, buffer)
@@ -37,12 +44,50 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     with _reading(path):
         content = torch.load(path, map_location="cpu", weights_only=True)
         _check_version(path, content["version"])
+        if content["version"] == 1:
+            content["optimisers"] = regrouped(content)
+            if content["config"]["network"] == "surface":
+                content["network"] = _from_version_1(content["network"]).state_dict()
     return content
 
 
+def load_network(path: Path) -> tuple[str, Network]:
+    """The network in a `.pt` or `.onnx` file, and its name."""
+    if path.suffix != ".onnx":
+        checkpoint = read_checkpoint(path)
+        name = checkpoint["config"]["network"]
+        network = NETWORKS[name]()
+        network.load_state_dict(checkpoint["network"])
+        return name, network
+    name, version, stored = _read_model(path)
+    if (name, version) == ("surface", 1):
+        return name, _from_version_1(stored)
+    network = NETWORKS[name]()
+    for suffix, part in network.parts().items():
+        stored = _read_model(part_path(path, suffix))[2]
+        with _reading(path):
+            part.load_state_dict({key: stored[key] * stored.get(key + STEP, 1) for key in part.state_dict()})
+    return name, network
+
+
+def _from_version_1(stored: dict[str, Tensor]) -> Network:
+    network = NETWORKS["surface"]()
+    network.parts()[""].load_state_dict(widened(stored))
+    return network
+
+
+def _read_model(path: Path) -> tuple[str, int, dict[str, Tensor]]:
+    with _reading(path):
+        model = onnx.load(path)
+        metadata = {entry.key: entry.value for entry in model.metadata_props}
+        _check_version(path, int(metadata["version"]))
+        stored = {entry.name: torch.tensor(onnx.numpy_helper.to_array(entry)) for entry in model.graph.initializer}
+        return metadata["network"], int(metadata["version"]), stored
+
+
 def _check_version(path: Path, version: int) -> None:
-    if version != VERSION:
-        raise WeightsError(f"{path} has format version {version}; this Unshade reads {VERSION}")
+    if not 1 <= version <= VERSION:
+        raise WeightsError(f"{path} has format version {version}; this Unshade reads up to {VERSION}")
 
 
 @contextmanager
@@ -53,20 +98,3 @@ def _reading(path: Path) -> Iterator[None]:
         raise
     except Exception as error:  # pickle, zip and protobuf errors share no narrower base
         raise WeightsError(f"{path} is damaged, or is not an Unshade checkpoint or model") from error
-
-
-def load_network(path: Path) -> tuple[str, Delighter]:
-    """The network in a `.pt` or `.onnx` file, and its name."""
-    if path.suffix == ".onnx":
-        with _reading(path):
-            model = onnx.load(path)
-            metadata = {entry.key: entry.value for entry in model.metadata_props}
-            _check_version(path, int(metadata["version"]))
-        name = metadata["network"]
-        stored = {entry.name: torch.tensor(onnx.numpy_helper.to_array(entry)) for entry in model.graph.initializer}
-    else:
-        checkpoint = read_checkpoint(path)
-        name, stored = checkpoint["config"]["network"], checkpoint["network"]
-    network = NETWORKS[name]()
-    network.load_state_dict({key: stored[key] for key in network.state_dict()})
-    return name, network

@@ -13,7 +13,7 @@ from .errors import UnshadeError
 
 MODELS = Path(__file__).parent / "models"
 
-Network: TypeAlias = Callable[..., NDArray[np.float32]]
+Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
 """Takes and returns batches laid out as count × channels × height × width."""
 
 
@@ -27,4 +27,4 @@ def load(path: Path) -> Network:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise UnshadeError(f"{path}: the model file is missing or damaged; install Unshade again") from error
     names = [entry.name for entry in session.get_inputs()]
-    return lambda *batches: session.run(None, dict(zip(names, batches, strict=True)))[0]
+    return lambda *batches: session.run(None, dict(zip(names, batches, strict=True)))

@@ -18,7 +18,7 @@ THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the ph
 RATIO = 4  # the others are the photo shrunk by powers of this, so that cropping it does not rescale them
 SLACK = 1.3  # a pass that would be within this factor of the first is left out
 FLOOR = 0.025  # times the exposure; it lets crushed blacks be filled in, where a gain would only scale their noise
-GUIDE_CHANNELS = 7  # the last pass's lift, the log picture that it saw, and a 1; all 0 in the first pass
+GUIDE_CHANNELS = 10  # the last pass's result, the log picture that it saw, and a 1; all 0 in the first pass
 
 
 def log_gain(
@@ -44,7 +44,7 @@ def log_gain(
     lift = _first_pass(model, pyramid, level, tileable)
     done(lift.size // 3)
     for last, picture in pairwise(pyramid):
-        guide = np.dstack([lift, np.log(last / level + FLOOR), np.ones_like(lift[..., 0])])
+        guide = np.dstack([lift, np.zeros_like(lift), np.log(last / level + FLOOR), np.ones_like(lift[..., 0])])
         lift = tiles.joined(
             partial(_predict, model, picture, level, guide, tileable), picture.shape[:2], tileable, done
         )
@@ -96,7 +96,7 @@ def _predict(
         y, x = ((np.array(span[::2]) + 1) * guide.shape[i] / picture.shape[i] for i, span in enumerate(padded))
         hint = resample.interpolate(guide, y, x, periodic)  # at half the tile's resolution
     batches = (np.ascontiguousarray(part.transpose(2, 0, 1)[None], np.float32) for part in (tile, hint))
-    lift = model(*batches)[0].transpose(1, 2, 0)
+    lift = model(*batches)[0][0, :3].transpose(1, 2, 0)
     return lift[: len(rows), : len(columns)]
 
 

@@ -10,8 +10,8 @@ from . import poisson
 from .colour import LogGain
 
 TILE = 768  # at most this many pixels a side are kept from one run of the network
-MARGIN = 48  # context that a tile sees beyond them
-GRID = 16  # tiles start on the network's coarsest stride, so that neighbours agree closely
+MARGIN = 64  # context that a tile sees beyond them
+GRID = 32  # tiles start on the network's coarsest stride, so that neighbours agree closely
 SPREAD = 48  # the distance over which a step between two tiles fades
 
 

@@ -7,10 +7,7 @@ import numpy as np
 from .. import blender_images
 from ..mesh import Array
 from .fields import Canvas, blur, sample
-from .material import Material
-
-HEIGHT_UNIT = 65535 / 32  # pixel widths from black to white, for heights stored to scale
-USUAL_DEPTH = 0.03  # widths of the square from black to white, for heights stretched to fill their range
+from .material import Material, to_scale
 
 
 def load(maps: dict[str, Path], c: Canvas, relief: float = 1) -> Material:
@@ -22,9 +19,7 @@ def load(maps: dict[str, Path], c: Canvas, relief: float = 1) -> Material:
         sample(blender_images.read_data(maps[role]), x, y) if role in maps else np.full((rows, columns), default)
         for role, default in (("height", 0.0), ("roughness", 0.8))
     )
-    # Downloads fill the range whatever their depth. To scale, a quarter of it would be a cliff of 512 pixels.
-    height = (height - height.mean()) * (USUAL_DEPTH * columns if np.ptp(height) > 0.25 else HEIGHT_UNIT) / columns
-    height *= relief
+    height = to_scale(height, columns) * relief
     if c.chance(0.35):
         albedo, height = _without_crevice_shade(albedo, height), height * c.vary(2.2)
     else:

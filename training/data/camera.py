@@ -1,25 +1,19 @@
 """What a camera does to light. The albedo goes through the same curves, so that a flat card keeps its value."""
 
-from io import BytesIO
-
 import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-
-def power(base: Tensor, exponent: float) -> Tensor:
-    """Several times quicker than `**` on a CPU."""
-    return base.log().mul_(exponent).exp_()
+from .dice import Dice
 
 
 def to_srgb(linear: Tensor) -> Tensor:
-    return torch.where(linear <= 0.0031308, linear * 12.92, 1.055 * power(linear.clamp(min=0.0031308), 1 / 2.4) - 0.055)
+    return torch.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear.clamp(min=0.0031308) ** (1 / 2.4) - 0.055)
 
 
 def to_linear(srgb: Tensor) -> Tensor:
-    return torch.where(srgb <= 0.04045, srgb / 12.92, power((srgb.clamp(min=0.04045) + 0.055) / 1.055, 2.4))
+    return torch.where(srgb <= 0.04045, srgb / 12.92, ((srgb.clamp(min=0.04045) + 0.055) / 1.055) ** 2.4)
 
 
 def blurred(pictures: Tensor) -> Tensor:
@@ -29,28 +23,44 @@ def blurred(pictures: Tensor) -> Tensor:
     return (rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) / 16
 
 
-def developed(pair: Tensor, rng: np.random.Generator) -> Tensor:
-    """Exposure, white balance, an S-shaped tone curve and saturation, on 2 × 3 × points. Returns sRGB."""
-    balance = np.exp(rng.normal(0, 0.05) * np.array([[1], [0], [-1]]))
-    photo_level, albedo_level = pair.mean((1, 2)).tolist()
-    gain = min(np.exp(rng.normal(np.log(0.2), 0.45)) / (photo_level + 1e-4), 0.5 / (albedo_level + 1e-4))
-    srgb = to_srgb(pair * torch.tensor(balance * gain, dtype=torch.float32)).clamp(0, 1.15) / 1.15
-    srgb = torch.lerp(srgb, srgb * srgb * (3 - 2 * srgb), rng.uniform(0, 0.7))
-    black = rng.choice([rng.uniform(-0.03, 0.01), rng.uniform(0, 0.07)])
+def developed(pictures: Tensor, dice: Dice) -> Tensor:
+    """Exposure, white balance, an S-shaped tone curve and saturation. Returns sRGB.
+
+    `pictures` is versions × count × 3 × points; the first two versions are the photo and the albedo.
+    """
+    photo_level, albedo_level = pictures[:2].mean((2, 3), keepdim=True) + 1e-4
+    gain = torch.minimum(dice.normal(np.log(0.2), 0.45).exp() / photo_level, 0.5 / albedo_level)
+    balance = (dice.normal(0, 0.05) * dice.put([[1], [0], [-1]])).exp()
+    srgb = to_srgb(pictures * (gain * balance)).clamp(0, 1.15) / 1.15
+    srgb = torch.lerp(srgb, srgb * srgb * (3 - 2 * srgb), dice.uniform(0, 0.7))
+    black = dice.each(np.where(dice.chance(0.5), dice.between(-0.03, 0.01), dice.between(0, 0.07)))
     srgb = (srgb - black) * (1.1 / (1 - black))
-    return torch.lerp(srgb.mean(1, keepdim=True), srgb, rng.uniform(0.8, 1.25))
+    return torch.lerp(srgb.mean(2, keepdim=True), srgb, dice.uniform(0.8, 1.25))
 
 
-def focused(pair: Tensor, rng: np.random.Generator) -> Tensor:
-    """Blur or sharpen 2 × 3 × height × width, and add the same grain to both."""
-    grain = torch.from_numpy(rng.standard_normal(pair.shape[2:], np.float32)) * rng.uniform(0, 0.2) ** 2
-    return torch.lerp(blurred(pair), pair, rng.uniform(0.1, 2.2)) * (1 + grain)
+def focused(pictures: Tensor, dice: Dice) -> Tensor:
+    """Blur or sharpen versions × count × 3 × height × width, and add the same grain to every version."""
+    grain = dice.noise(1, *pictures.shape[3:]) * dice.uniform(0, 0.2)[..., None] ** 2
+    soft = blurred(pictures.flatten(0, 1)).view(pictures.shape)
+    return torch.lerp(soft, pictures, dice.uniform(0.1, 2.2)[..., None]) * (1 + grain)
 
 
-def saved(photo: Tensor, rng: np.random.Generator) -> Tensor:
-    """Sensor noise and JPEG, which the albedo should not get back magnified out of the shadows."""
-    noise = torch.from_numpy(rng.standard_normal(photo.shape, np.float32)) * rng.uniform(0, 0.1) ** 2
-    pixels = ((photo + noise).clamp(0, 1) * 255).round().byte().permute(1, 2, 0).numpy()
-    file = BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=int(rng.integers(75, 99)), subsampling=int(rng.choice([0, 2])))
-    return torch.from_numpy(np.array(Image.open(file))).permute(2, 0, 1) / 255
+def saved(photos: Tensor, dice: Dice) -> Tensor:
+    """Sensor noise and JPEG's losses, which the albedo should not get back magnified out of the shadows."""
+    photos = (photos + dice.noise(*photos.shape[1:]) * dice.uniform(0, 0.1)[..., None] ** 2).clamp(0, 1)
+    luma = (photos * dice.put([0.299, 0.587, 0.114])[:, None, None]).sum(1, keepdim=True)
+    step = dice.each(dice.spread(0.3, 5) / 255)
+    chroma = functional.avg_pool2d(photos - luma, 2)
+    lost = functional.interpolate(_quantised(chroma, 2 * step, dice), scale_factor=2, mode="bilinear")
+    chroma = torch.lerp(photos - luma, lost, dice.each(dice.chance(0.6))[..., None])
+    return ((_quantised(luma, step, dice) + chroma).clamp(0, 1) * 255).round() / 255
+
+
+def _quantised(planes: Tensor, step: Tensor, dice: Dice) -> Tensor:
+    """Round the cosine transform of each 8 × 8 block, more coarsely at higher frequencies."""
+    order = np.arange(8)
+    basis = dice.put(np.cos(np.pi * order[:, None] * (order + 0.5) / 8) * np.where(order, 0.5, 8**-0.5)[:, None])
+    steps = step.view(-1, 1, 1, 1, 1, 1) * dice.put(1 + 0.7 * (order[:, None] + order))
+    blocks = planes.unflatten(3, (-1, 8)).unflatten(2, (-1, 8)).transpose(3, 4)
+    blocks = basis.T @ ((basis @ blocks @ basis.T / steps).round() * steps) @ basis
+    return blocks.transpose(3, 4).reshape(planes.shape)

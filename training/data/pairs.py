@@ -1,49 +1,101 @@
-"""The endless, numbered stream of training pairs. A pair depends on the seed and its number alone."""
+"""The endless, numbered stream of training batches. A batch depends on the seed and its number alone."""
 
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import Dataset
-from unshade.surface import RATIO, SLACK, THUMBNAIL, exposure
+from unshade.surface import RATIO, SLACK, THUMBNAIL
 
 from ..config import Mix
-from . import camera
-from .bank import Bank
+from . import camera, streets
+from .dice import Dice
 from .remix import Remixer
+from .supply import Supply
 from .view import View
+
+ROUND = 128  # batches that are remixed from one set of frames
+FRAMES = 3  # in a round, for each pair of a batch
 
 
 class Pair(NamedTuple):
-    """Linear pictures, 3 × height × width. A batch has one more leading axis on everything."""
+    """A batch. Pictures are linear, and count × 3 × height × width."""
 
     photo: Tensor
     albedo: Tensor
+    maps: Tensor  # as the network's three are
     thumbnail: Tensor  # the whole of the photo that `photo` is a crop of
     thumbnail_albedo: Tensor
+    thumbnail_maps: Tensor
     placement: Tensor  # see View.placement
-    exposure: Tensor  # 1 × 1 × 1
+    exposure: Tensor  # count × 1 × 1 × 1
+    is_lit: Tensor  # whether any relief is lit, for each pair
+    light: Tensor  # count × 6, for streets in the sun; else 0
 
 
-class Pairs(Dataset[Pair]):
-    def __init__(self, bank: Bank, mix: Mix, crop: int, seed: int, held_out: bool = False) -> None:
+class Pairs:
+    def __init__(self, supply: Supply, mix: Mix, crop: int, count: int, seed: int) -> None:
         """Held-out pairs are whole photos rather than crops."""
-        self.bank, self.mix, self.crop, self.seed, self.held_out = bank, mix, crop, seed, held_out
+        self.supply, self.mix, self.crop, self.count, self.seed = supply, mix, crop, count, seed
+        self.round = -1
 
-    def __getitem__(self, number: int) -> Pair:
-        rng = np.random.default_rng([self.seed, number])
-        ratio = rng.triangular(SLACK, RATIO, RATIO * SLACK)
-        side = self.crop if self.held_out else max(self.crop, 2 * round(THUMBNAIL * ratio / 2))
-        view = View(side, self.crop, rng)
-        values = Remixer(self.bank, self.mix, view, self.held_out).pair()
-        is_unlit = torch.equal(*values)
-        has_camera = rng.random() < self.mix.camera
-        values = camera.developed(values, rng) if has_camera else camera.to_srgb(values)
-        thumbnail, crop = (part.unflatten(0, (2, 3)).clamp(0, 1) for part in view.split(values.flatten(0, 1)))
-        if has_camera:
-            crop = camera.focused(crop, rng).clamp(0, 1)
-            crop[slice(None) if is_unlit else 0] = camera.saved(crop[0], rng)
+    def batch(self, number: int) -> Pair:
+        self._restock(number // ROUND)
+        dice = Dice(self.count, np.random.default_rng([self.seed, 0, number]), self.supply.device)
+        # The refiner always works at the whole ratio.
+        ratio = np.where(dice.chance(0.45), RATIO, dice.between(SLACK, RATIO * SLACK)) * (not self.supply.is_held_out)
+        view = View.of(np.maximum(self.crop, 2 * np.round(THUMBNAIL * ratio / 2)).astype(int), self.crop, dice)
+        pictures, maps, is_lit, light = self._remixed(view)
+        is_unlit = (pictures[0] == pictures[1]).flatten(1).all(1)
+
+        some, numbers = view.only(view.chance(self.mix.camera))
+        developed = camera.to_srgb(pictures)
+        if some.count:
+            developed[:, numbers] = camera.developed(pictures[:, numbers], some)
+        thumbnail, crop = view.split(developed.clamp(0, 1))
+        if some.count:
+            focused = camera.focused(crop[:, numbers], some).clamp(0, 1)
+            focused[0] = camera.saved(focused[0], some)
+            crop[:, numbers] = torch.where(is_unlit[numbers, None, None, None], focused[0], focused)
         thumbnail, crop = camera.to_linear(thumbnail), camera.to_linear(crop)
-        level = exposure(thumbnail[0].numpy()) * np.exp(rng.normal(0, 0.12))
-        return Pair(crop[0], crop[1], thumbnail[0], thumbnail[1], view.placement(), torch.full((1, 1, 1), level))
+
+        level = thumbnail[0].sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-4)  # as unshade's `exposure`
+        small_maps, maps = view.split(maps)
+        if self.supply.is_scene:
+            small_maps, maps = _scene_maps(thumbnail, small_maps), _scene_maps(crop, maps)
+        level = level * view.normal(0, 0.1)[..., None].exp()
+        return Pair(*crop[:2], maps, *thumbnail[:2], small_maps, view.placement(), level, is_lit, light)
+
+    def _restock(self, number: int) -> None:
+        if number != self.round:
+            self.round, rng = number, np.random.default_rng([self.seed, 1, number])
+            count = 256 if self.supply.is_held_out else FRAMES * self.count
+            self.remixer = Remixer(self.supply.surfaces(count, rng), self.supply.masks, self.mix)
+            if self.supply.is_scene:
+                self.streets = self.supply.streets(count, rng)
+
+    def _remixed(self, view: View) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Versions × count × 3 × points, the maps, which pairs have lit relief, and their light."""
+        light = view.points.new_zeros(view.count, 6)
+        if not self.supply.is_scene:
+            pictures, maps, is_lit = self.remixer.pictures(view)
+            return pictures[:2], maps, view.put(is_lit) > 0, light
+        is_street = view.chance(self.mix.streets)
+        pictures, sky = (
+            view.points.new_zeros(*shape, view.points.shape[2]) for shape in ((3, view.count, 3), (view.count, 1))
+        )
+        some, numbers = view.only(~is_street)
+        if some.count:
+            pictures[:, numbers] = self.remixer.pictures(some)[0]
+        some, numbers = view.only(is_street)
+        if some.count:
+            pictures[:, numbers], sky[numbers], light[numbers] = streets.pictures(
+                self.streets, self.remixer.painter, self.mix, some
+            )
+        return pictures, sky, view.put(is_street) > 0, light
+
+
+def _scene_maps(pictures: Tensor, sky: Tensor) -> Tensor:
+    """The shadow's mean logarithm and its tint, from the photo with and without it; and the sky."""
+    shadow = ((pictures[0] + 0.002) / (pictures[2] + 0.002)).log().clamp(-4, 0)
+    return torch.cat([shadow.mean(1, keepdim=True), (shadow[:, 2:] - shadow[:, :1]) / 2, sky], 1)

@@ -1,24 +1,22 @@
 """Masks for shadows, for borders between materials, and for paint."""
 
 import string
-from functools import lru_cache
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
-from torch import Tensor
-from torch.nn import functional
 
 from datagen.materials import art
 from datagen.materials.fields import Canvas
 
 SIZE = 384
-MARKS = 700  # drawing one takes longer than using it, so a fixed stock is reused at random sizes and angles
 CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 Outline = NDArray[np.complex128]
 """A polygon's points in the unit square."""
+
+Mask = NDArray[np.uint8]
+"""1 × SIZE × SIZE."""
 
 
 def _spot(rng: np.random.Generator) -> complex:
@@ -79,55 +77,52 @@ def _sprigs(rng: np.random.Generator) -> list[Outline]:
     return outlines
 
 
-def _drawn(outlines: list[Outline], blur: float) -> Tensor:
-    image = Image.new("L", (SIZE, SIZE))
+def _drawn(outlines: list[Outline], blur: float) -> Image.Image:
+    image = Image.new("L", (2 * SIZE, 2 * SIZE))
     pen = ImageDraw.Draw(image)
     for outline in outlines:
-        pen.polygon((outline * SIZE).view(float).tolist(), 255)
-    image = (
-        image.reduce(2).filter(ImageFilter.GaussianBlur(blur / 2))
-        if blur > 2
-        else image.filter(ImageFilter.BoxBlur(blur))
-    )
-    return torch.from_numpy(np.array(image))[None] / 255
+        pen.polygon((outline * 2 * SIZE).view(float).tolist(), 255)
+    return image.reduce(2).filter(ImageFilter.GaussianBlur(blur))
 
 
-def shadow(rng: np.random.Generator) -> Tensor:
-    """1 where the sun is hidden. At least a quarter of the picture stays lit."""
+def shadow(seed: tuple[int, int]) -> Mask:
+    """White where the sun is hidden, with edges that soften towards one side. At least a quarter stays lit."""
+    rng = np.random.default_rng([0, *seed])
     kinds = [_wall, _wall, _bars, _figure, _figure, _figure, _foliage, _foliage, _foliage]
     outlines = [outline for kind in rng.choice(len(kinds), rng.choice([1, 1, 1, 2])) for outline in kinds[kind](rng)]
-    mask = _drawn(outlines, float(np.exp(rng.uniform(-0.4, 2.1))))
-    return 1 - mask if mask.mean() > 0.72 else mask
+    sharp = _drawn(outlines, float(np.exp(rng.uniform(-1.2, 1.8))))
+    soft = sharp.filter(ImageFilter.GaussianBlur(float(np.exp(rng.uniform(-0.5, 1.6)))))
+    mask = np.array(Image.composite(sharp, soft, Image.linear_gradient("L").resize(sharp.size)))[None]
+    return 255 - mask if mask.mean() > 184 else mask
 
 
-def region(rng: np.random.Generator) -> Tensor:
-    return _drawn([_wall, _wall, _wall, _bars, _figure][rng.integers(5)](rng), 0.6)
+def region(seed: tuple[int, int]) -> Mask:
+    rng = np.random.default_rng([1, *seed])
+    return np.array(_drawn([_wall, _wall, _wall, _bars, _figure][rng.integers(5)](rng), 0.3))[None]
 
 
-def wash(rng: np.random.Generator) -> Tensor:
+def wash(seed: tuple[int, int]) -> Mask:
     """A soft cloud of thinned ink."""
-    cloud = functional.interpolate(
-        torch.from_numpy(rng.random((1, 1, *rng.integers(3, 14, 2)), np.float32)), 96, mode="bicubic"
-    )
-    return (cloud[0] * 2 - 0.7).clamp(0, 1)
+    rng = np.random.default_rng([2, *seed])
+    cloud = Canvas(SIZE, rng).noise(rng.uniform(1.5, 7), rng.uniform(0, 0.8))
+    return ((cloud * 0.5 + 0.3).clip(0, 1) * 255).astype(np.uint8)[None]
 
 
-def mark(rng: np.random.Generator, held_out: bool) -> Tensor:
-    """Lettering, strokes or a pattern. Validation has a stock of its own."""
-    return _mark(int(rng.integers(MARKS)) + MARKS * held_out) / 255
-
-
-@lru_cache(2 * MARKS)
-def _mark(seed: int) -> Tensor:
-    rng = np.random.default_rng(seed)
+def mark(seed: tuple[int, int]) -> Mask:
+    """Lettering, strokes or a pattern."""
+    rng = np.random.default_rng([3, *seed])
     kind = rng.random()
     if kind < 0.15:
-        return (_drawn(_sprigs(rng), 0.4) * 255).byte()
+        return np.array(_drawn(_sprigs(rng), 0.2))[None]
     if kind < 0.85:
-        return torch.from_numpy((art.mark(Canvas(SIZE, rng)) * 255).astype(np.uint8))[None]
+        return (art.mark(Canvas(SIZE, rng)) * 255).astype(np.uint8)[None]
     height, image = int(np.exp(rng.uniform(2.4, 4.6))), Image.new("L", (SIZE, SIZE))
     letters = list(rng.choice([string.ascii_lowercase, string.ascii_uppercase + string.digits]) + "   ")
     text = "\n".join("".join(rng.choice(letters, 3 * SIZE // height)) for _ in range(SIZE // height + 1))
     bold = int(rng.uniform(0, height / 14))
     ImageDraw.Draw(image).text((0, 0), text, 255, ImageFont.load_default(height), stroke_width=bold)
-    return torch.from_numpy(np.array(image))[None]
+    return np.array(image)[None]
+
+
+# Drawing a mask takes longer than using it, so a stock is reused. Each kind has so many for each unit of `stock`.
+KINDS = {"shadow": (shadow, 4), "region": (region, 1), "wash": (wash, 1), "mark": (mark, 2)}

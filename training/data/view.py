@@ -1,69 +1,127 @@
-"""The two looks that training takes at an imagined photo: a thumbnail of all of it, and a crop at full size.
+"""The two looks that training takes at imagined photos: a thumbnail of all of each, and a crop at full size.
 
-The photo itself is never built. Everything is evaluated only at the points of these two grids, kept
-side by side in one channels × points tensor.
+The photos themselves are never built. Everything is evaluated only at the points of these two grids, kept
+side by side in one count × channels × points tensor.
 """
 
-from functools import cache, reduce
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 from unshade.surface import THUMBNAIL
 
+from .dice import Dice
 
-class View:
-    def __init__(self, side: int, crop: int, rng: np.random.Generator) -> None:
-        self.side, self.crop, self.rng = side, crop, rng
-        corner = rng.integers(side - crop + 1, size=2) - side / 2
-        self.thumbnail_points = _grid(THUMBNAIL) * (side / THUMBNAIL) - side / 2
-        self.crop_points = _grid(crop) + torch.tensor(corner, dtype=torch.float32)
-        self.points = torch.cat([self.thumbnail_points, self.crop_points])  # x and y, in pixels from the centre
+LEVELS = 4  # halvings kept beside each texture
 
-    def look(self, texture: Tensor, zoom: float, upright: bool = False, shift: Tensor | None = None) -> Tensor:
-        """Lay a square texture over the photo, magnified, flipped and turned at random, and mirrored past its edges.
 
-        An upright texture turns only by right angles, and at a zoom of 1 it keeps its pixels exactly.
-        """
-        size = texture.shape[-1]
-        angle = self.rng.integers(4) * np.pi / 2 if upright else self.rng.uniform(0, 2 * np.pi)
-        turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-        transform = torch.tensor(turn * [self.rng.choice([-1, 1]), 1] / zoom, dtype=torch.float32)
-        room = max(0, (size - self.side / zoom) / 2)
-        offset = torch.tensor(self.rng.uniform(-room, room, 2).round(), dtype=torch.float32)
-        grid = ((self.points if shift is None else self.points + shift) @ transform + offset) * (2 / size)
-        samples = []
-        for points, spacing in zip(grid.split([THUMBNAIL**2, self.crop**2]), (self.side / THUMBNAIL, 1), strict=True):
-            pool = int(np.clip(round(spacing / zoom), 1, size))
-            source = _pooled(texture, pool) if pool > 1 else texture
-            points = (points + 1) * (size / (source.shape[-1] * pool)) - 1
-            found = functional.grid_sample(source[None], points[None, None], "bilinear", "reflection", False)
-            samples.append(found[0, :, 0])
-        return torch.cat(samples, 1)
+class Textures:
+    """Pictures of one size. Each has its smaller copies in a column to its right, the largest at the top."""
 
-    def cover(self, texture: Tensor, shift: Tensor | None = None) -> Tensor:
-        """Stretch a texture over the whole photo."""
-        return self.look(texture, self.side / texture.shape[-1], upright=True, shift=shift)
+    def __init__(self, pictures: Tensor) -> None:
+        self.height, self.width = pictures.shape[2:]
+        self.atlas = functional.pad(pictures, (0, self.width // 2 + 1))
+        for first in range(0, len(pictures), 16):
+            level, top = pictures[first : first + 16].float(), 0
+            for _ in range(LEVELS):
+                level = functional.avg_pool2d(level, 2)
+                rows, columns = level.shape[2:]
+                self.atlas[first : first + 16, :, top : top + rows, self.width : self.width + columns] = level
+                top += rows
+
+    def __len__(self) -> int:
+        return len(self.atlas)
+
+
+@dataclass
+class Laying:
+    """Where textures lie under photos: a point p, in pixels from a photo's centre, shows p @ turn ÷ zoom + offset."""
+
+    turn: NDArray[np.float64]  # count × 2 × 2, a rotation or a reflection
+    zoom: NDArray[np.float64]
+    offset: NDArray[np.float64]  # count × 2, from the texture's centre
+    repeats: bool = True
+
+
+class View(Dice):
+    def __init__(self, sides: NDArray[np.intp], crop: int, points: Tensor, rng: np.random.Generator) -> None:
+        super().__init__(len(sides), rng, points.device)
+        self.sides, self.crop = sides, crop
+        self.points = points  # count × 2 × points: x to the right and y down, in pixels from the centre
+
+    @classmethod
+    def of(cls, sides: NDArray[np.intp], crop: int, dice: Dice) -> Self:
+        side, corner = dice.each(sides), dice.each(dice.rng.integers(sides[:, None] - crop + 1, size=(dice.count, 2)))
+        points = [_grid(THUMBNAIL, dice.device) * (side / THUMBNAIL), _grid(crop, dice.device) + corner]
+        return cls(sides, crop, torch.cat(points, 2) - side / 2, dice.rng)
+
+    def only(self, chosen: NDArray[np.bool_]) -> tuple["View", Tensor]:
+        """The view of some of the photos, and their numbers."""
+        numbers = self.index(np.flatnonzero(chosen))
+        return View(self.sides[chosen], self.crop, self.points[numbers], self.rng), numbers
+
+    def laying(self, size: int, zoom: NDArray[np.float64], upright: NDArray[np.bool_] | bool = False) -> Laying:
+        """At random. An upright texture turns only by right angles, and at a zoom of 1 it keeps its pixels exactly."""
+        angle = np.where(upright, self.rng.integers(4, size=self.count) / 2, self.between(0, 2)) * np.pi
+        mirror = self.rng.choice([-1, 1], self.count)
+        turn = np.array([[np.cos(angle) * mirror, np.sin(angle)], [-np.sin(angle) * mirror, np.cos(angle)]])
+        room = np.maximum(0, (size - self.sides / zoom) / 2)[:, None]
+        return Laying(turn.transpose(2, 0, 1), zoom, np.trunc(room * self.rng.uniform(-1, 1, (self.count, 2))))
+
+    def look(
+        self, textures: Textures, numbers: NDArray[np.intp], laying: Laying, channels: int = 0, shift: Tensor | int = 0
+    ) -> Tensor:
+        """Each photo's texture, or its first few channels, at the points."""
+        atlas = textures.atlas[:, : channels or None][self.index(numbers)].float()
+        size = np.array([textures.width, textures.height])
+        points, across = self.points + shift, self.put(laying.turn / laying.zoom[:, None, None])
+        place = points[:, :1] * across[:, 0, :, None] + points[:, 1:] * across[:, 1, :, None]
+        place += self.each(laying.offset + size / 2)
+        if laying.repeats:
+            place %= self.put(size[:, None])
+        small, full = place.split([THUMBNAIL**2, self.crop**2], 2)
+
+        level = np.log2(self.sides / THUMBNAIL / laying.zoom).round().clip(0, LEVELS).astype(int)
+        extent = size >> level[:, None]
+        tops = np.cumsum([0, 0, *(textures.height >> np.arange(1, LEVELS))])
+        corner = np.stack([textures.width * (level > 0), tops[level]], 1)
+        small = torch.minimum((small * self.each(0.5**level)).clamp(min=0.5), self.each(extent - 0.5))
+        found = [
+            self.sample(atlas, small + self.each(corner), "bilinear"),
+            self.sample(atlas[..., : textures.width], full, "bicubic"),
+        ]
+        return torch.cat(found, 2)
+
+    def sample(self, pictures: Tensor, place: Tensor, mode: str) -> Tensor:
+        grid = place * self.put([[2 / pictures.shape[3]], [2 / pictures.shape[2]]]) - 1
+        return functional.grid_sample(pictures, grid.mT[:, None], mode, "border", align_corners=False)[:, :, 0]
+
+    def cover(self, masks: Textures, shift: Tensor | int = 0) -> Tensor:
+        """One of the masks, stretched over each whole photo, from 0 to 1."""
+        laying = self.laying(masks.width, self.sides / masks.width, upright=True)
+        laying.repeats = False
+        numbers = self.rng.integers(len(masks), size=self.count)
+        return (self.look(masks, numbers, laying, shift=shift) / 255).clamp(0, 1)
+
+    def slope(self) -> Tensor:
+        """A ramp in a random direction, from about -1 to 1 across each photo."""
+        return (self.points * self.normal(0, 1.4, 2)).sum(1, keepdim=True) / self.each(self.sides)
 
     def split(self, values: Tensor) -> tuple[Tensor, Tensor]:
-        """The thumbnail and the crop, as channels × height × width."""
-        thumbnail, crop = values.split([THUMBNAIL**2, self.crop**2], 1)
-        return thumbnail.reshape(-1, THUMBNAIL, THUMBNAIL), crop.reshape(-1, self.crop, self.crop)
+        """The thumbnails and the crops, as count × channels × height × width."""
+        thumbnail, crop = values.split([THUMBNAIL**2, self.crop**2], -1)
+        return thumbnail.unflatten(-1, (THUMBNAIL, THUMBNAIL)), crop.unflatten(-1, (self.crop, self.crop))
 
     def placement(self) -> Tensor:
-        """Where the crop lies in the thumbnail, at half its resolution, as a grid for `grid_sample`."""
-        return (self.crop_points.reshape(self.crop, self.crop, 2)[::2, ::2] + 0.5) * (2 / self.side)
+        """Where each crop lies in its thumbnail, at half its resolution, as a grid for `grid_sample`."""
+        points = self.split((self.points + 0.5) * self.each(2 / self.sides))[1]
+        return points[..., ::2, ::2].movedim(1, 3)
 
 
-def _pooled(texture: Tensor, factor: int) -> Tensor:
-    """The same as `avg_pool2d`, and several times quicker on a CPU."""
-    size = texture.shape[-1] // factor * factor
-    rows = reduce(torch.add, (texture[:, first:size:factor] for first in range(factor)))
-    return reduce(torch.add, (rows[..., first:size:factor] for first in range(factor))).div_(factor**2)
-
-
-@cache
-def _grid(size: int) -> Tensor:
-    centres = torch.arange(size) + 0.5
-    return torch.stack(torch.meshgrid(centres, centres, indexing="xy"), -1).reshape(-1, 2)
+def _grid(size: int, device: torch.device) -> Tensor:
+    centres = torch.arange(size, device=device) + 0.5
+    return torch.stack(torch.meshgrid(centres, centres, indexing="xy")).flatten(1)

@@ -1,7 +1,8 @@
 """The networks that a preset can name."""
 
-from .base import Delighter
+from .base import Network
 from .paper import PaperNet
+from .scene import SceneNet
 from .surface import SurfaceNet
 
-NETWORKS: dict[str, type[Delighter]] = {"surface": SurfaceNet, "paper": PaperNet}
+NETWORKS: dict[str, type[Network]] = {"surface": SurfaceNet, "paper": PaperNet, "scene": SceneNet}

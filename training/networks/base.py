@@ -1,27 +1,60 @@
-"""What the training loop, the evaluation and the export ask of a network."""
+"""What the training loop and the export ask of a network."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from unshade.colour import Linear
 
-from ..data.pairs import Pair
+from ..config import Config
 
 
-class Delighter(nn.Module, ABC):
+@dataclass
+class Report:
+    """One validation."""
+
+    errors: dict[str, float]  # checkpoints are chosen by the one named "overall"
+    pictures: NDArray[np.float32]  # sRGB, height × width × 3
+
+
+class Part(nn.Module):
+    """A module that is exported as one ONNX file."""
+
     INPUTS: ClassVar[dict[str, tuple[int, int]]]
-    """Each input of `forward`: its channels, and how many times smaller than the tile it is."""
+    """Each input of `forward`: its channels, and how many times smaller than the tile it is (0 for a vector)."""
+
+    OUTPUTS: ClassVar[tuple[str, ...]] = ("result",)
+
+    @torch.inference_mode()
+    def run(self, *batches: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        """`forward` for arrays, so that the module can stand in for its export."""
+        device = next(self.parameters()).device
+        outputs = self(*(torch.from_numpy(np.ascontiguousarray(batch)).to(device) for batch in batches))
+        return [output.cpu().numpy() for output in (outputs if isinstance(outputs, tuple) else [outputs])]
+
+
+class Network(nn.Module, ABC):
+    """All that one preset trains, with its data and its measure."""
 
     @abstractmethod
-    def loss(self, batch: Pair) -> Tensor: ...
+    def parts(self) -> dict[str, Part]:
+        """Between them they hold every parameter. "" is exported as MODEL.onnx, and "x" as MODEL.x.onnx."""
 
     @abstractmethod
-    def delight(self, photo: Linear) -> Linear:
-        """The albedo of a whole photo, by the method's own way of tiling."""
+    def batches(self, config: Config, data: list[Path], device: torch.device) -> Callable[[int], Any]:
+        """Gives each number's batch, on the device. A batch depends on the seed and its number alone."""
+
+    @abstractmethod
+    def loss(self, batch: Any, config: Config) -> Tensor: ...
+
+    @abstractmethod
+    def validator(self, config: Config, data: list[Path], device: torch.device) -> Callable[[], Report]:
+        """Scores the weights, as they are at each call, on the validation split."""
 
     def initialise(self) -> None:
         """Load whatever a run from scratch starts with."""
@@ -29,9 +62,3 @@ class Delighter(nn.Module, ABC):
     def pace(self, parameter: str) -> float:
         """The factor on one parameter's learning rate."""
         return 1
-
-    @torch.inference_mode()
-    def run(self, *batches: NDArray[np.float32]) -> NDArray[np.float32]:
-        """`forward` for arrays, so that the network can stand in for its ONNX export."""
-        device = next(self.parameters()).device
-        return self(*(torch.from_numpy(batch).to(device) for batch in batches)).cpu().numpy()

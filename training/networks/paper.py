@@ -10,9 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from unshade import colour, poisson, resample
 
+from ..config import Config
 from ..data import camera
 from ..data.pairs import Pair
-from .base import Delighter
+from .base import Part
+from .delighter import Delighter
 
 WIDTHS = (32, 64, 128, 256, 512)
 TILE = 512
@@ -23,7 +25,7 @@ def _block(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(*(layer for convolution in convolutions for layer in (convolution, nn.ReLU6())))
 
 
-class PaperNet(Delighter):
+class PaperNet(Delighter, Part):
     """Section 3.2: a five-level U-Net predicts the illumination to add to an sRGB tile."""
 
     INPUTS: ClassVar = {"tile": (3, 1)}
@@ -48,7 +50,13 @@ class PaperNet(Delighter):
             x = block(torch.cat([functional.interpolate(x, scale_factor=2, mode="nearest"), skips.pop()], 1))
         return tile + self.illumination(x)
 
-    def loss(self, batch: Pair) -> Tensor:
+    def parts(self) -> dict[str, Part]:
+        return {"": self}
+
+    def predict(self, batch: Pair) -> tuple[Tensor, None]:
+        return camera.to_linear(self(camera.to_srgb(batch.photo)).clamp(0, 1)), None
+
+    def loss(self, batch: Pair, config: Config) -> Tensor:
         return functional.l1_loss(self(camera.to_srgb(batch.photo)), camera.to_srgb(batch.albedo))
 
     def delight(self, photo: colour.Linear) -> colour.Linear:
@@ -58,7 +66,7 @@ class PaperNet(Delighter):
         for top, left in product(*(range(0, side, TILE) for side in srgb.shape[:2])):
             tile = resample.window(srgb, range(top, top + TILE), range(left, left + TILE), periodic=False)
             place = stitched[top : top + TILE, left : left + TILE]
-            place[:] = self.run(tile.transpose(2, 0, 1)[None])[0].transpose(1, 2, 0)[: len(place), : place.shape[1]]
+            place[:] = self.run(tile.transpose(2, 0, 1)[None])[0][0].transpose(1, 2, 0)[: len(place), : place.shape[1]]
         return colour.to_linear(without_seams(stitched, TILE).clip(0, 1))
 
 

@@ -1,112 +1,98 @@
-"""The shipped design: a U-Net on a pretrained encoder that predicts how to lift each pixel.
+"""The shipped design. `unshade.surface` runs it from coarse to fine, and defines its inputs."""
 
-`unshade.surface` runs it from coarse to fine, and defines its inputs.
-"""
-
-from itertools import pairwise
-from typing import ClassVar
-
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
-from unshade import surface
-from unshade.colour import BLACK, Linear
+from unshade.surface import FLOOR
 
+from ..config import Config
 from ..data.pairs import Pair
-from . import resnet
-from .base import Delighter
-from .losses import error, with_grain
-
-WIDTHS = (24, 48, 64, 96)  # at strides 2, 4, 8 and 16
-
-
-def _enlarged(x: Tensor, factor: int = 2) -> Tensor:
-    return functional.interpolate(x, scale_factor=factor, mode="bilinear")
+from . import losses
+from .base import Part
+from .delighter import Delighter
+from .refiner import Refiner
+from .unet import UNet
 
 
-def _scaled(band: Tensor, factors: Tensor) -> Tensor:
-    """Scale a band's lightness by the first of two channels, and its colour by the second."""
-    lightness = band.mean(1, keepdim=True)
-    return lightness * factors[:, :1] + (band - lightness) * factors[:, 1:]
+def _packed(pictures: Tensor) -> Tensor:
+    return pictures.contiguous(memory_format=torch.channels_last)
 
 
-class Residual(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
-        super().__init__()
-        self.first = nn.Conv2d(width, width, 3, padding=1)
-        self.second = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation)
+def _logs(batch: Pair, *pictures: Tensor) -> list[Tensor]:
+    return [_packed((picture / batch.exposure + FLOOR).log()) for picture in pictures]
 
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.second(self.first(x.relu()).relu_())
+
+def _lifted(photo: Tensor, lift: Tensor, exposure: Tensor) -> Tensor:
+    return torch.maximum((photo + FLOOR * exposure) * lift.exp() - FLOOR * exposure, 0.1 * photo).clamp(max=1)
+
+
+def _guide(result: Tensor, seen: Tensor, placement: Tensor) -> Tensor:
+    """The thumbnail's result and picture, under the crop."""
+    whole = torch.cat([result.detach(), seen], 1)
+    return functional.grid_sample(whole, placement, "bilinear", "border", align_corners=False)
 
 
 class SurfaceNet(Delighter):
-    INPUTS: ClassVar = {"log_photo": (3, 1), "guide": (surface.GUIDE_CHANNELS, 2)}
+    """Its three maps are the normal's x (right) and y (up), and the roughness."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = resnet.Encoder()
-        # A classifier forgets exact levels, so a thin second encoder carries them, and the guide.
-        self.levels = nn.ModuleList([nn.Conv2d(16, WIDTHS[0], 3, padding=1)])
-        self.levels.extend(nn.Conv2d(a, b, 3, 2, 1) for a, b in pairwise(WIDTHS))
-        self.skips = nn.ModuleList(nn.Conv2d(a, b, 1) for a, b in zip(resnet.WIDTHS, WIDTHS, strict=True))
-        self.narrow = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(WIDTHS))
-        self.decoder = nn.ModuleList(Residual(width) for width in WIDTHS[:-1])
-        self.context = nn.Sequential(Residual(WIDTHS[-1]), Residual(WIDTHS[-1], dilation=2))
-        self.head = nn.Conv2d(WIDTHS[0], 15, 1)
-        for parameter in self.head.parameters():
-            nn.init.zeros_(parameter)
+        self.unet = UNet()
+        self.refiner = Refiner()
 
-    def forward(self, log_photo: Tensor, guide: Tensor) -> Tensor:
-        half = functional.avg_pool2d(log_photo, 2)
-        prior, seen, is_guided = guide.split([3, 3, 1], 1)
-        fine = log_photo - _enlarged(half)
-        grain = functional.pixel_unshuffle(fine.mean(1, keepdim=True), 2)
-        news = half - seen * is_guided  # what this pass sees that the last one did not
-        x = torch.cat([half, news * is_guided, prior, is_guided, grain * 3, half[:, ::2] - half[:, 1:2]], 1)
+    def parts(self) -> dict[str, Part]:
+        return {"": self.unet, "refiner": self.refiner}
 
-        features = self.encoder((log_photo / 2.2).exp().clamp(max=2.5) * 2 - 2)  # about as ImageNet is scaled
-        merged: list[Tensor] = []
-        for level, skip, feature in zip(self.levels, self.skips, features, strict=True):
-            x = level(x.relu() if merged else x)
-            merged.append(x + skip(feature))
-        x = self.context(merged.pop())
-        for narrow, block in zip(reversed(self.narrow), reversed(self.decoder), strict=True):
-            x = block(_enlarged(narrow(x)) + merged.pop())
+    def passes(self, batch: Pair) -> tuple[list[Tensor], Tensor]:
+        """The results for the thumbnail, for the crop, and for the crop by the refiner; and the deepest features."""
+        photo, small = _logs(batch, batch.photo, batch.thumbnail)
+        first, overview = self.unet.look(small, _packed(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape)))
+        guide = _guide(first, small, batch.placement)
+        second, _ = self.unet.look(photo, _packed(torch.cat([guide, torch.ones_like(guide[:, :1])], 1)))
+        coarser = functional.avg_pool2d(batch.placement.movedim(3, 1), 2).movedim(1, 3)
+        return [first, second, self.refiner(photo, _packed(_guide(first, small, coarser)))], overview
 
-        # The lift is built from the photo's own bands, so the network says what to keep and never redraws grain.
-        offset, trust, on_news, on_middle, on_fine, detail, gate = self.head(x).float().split([3, 1, 2, 2, 2, 4, 1], 1)
-        middle = half - _enlarged(functional.avg_pool2d(half, 4), 4)
-        lift = offset.mean(1, keepdim=True) + 0.3 * offset + prior * (1 + trust)
-        lift = lift + _scaled(news, on_news) + _scaled(middle, on_middle)
-        gate = 2 * torch.sigmoid(2 * gate)  # closes where there is no light to remove
-        sharp = _scaled(fine, _enlarged(on_fine * gate)) + functional.pixel_shuffle(0.3 * detail * gate, 2)
-        return _enlarged(lift * gate) + sharp
+    def predict(self, batch: Pair, refined: bool = False) -> tuple[Tensor, Tensor]:
+        lift, maps = self.passes(batch)[0][1 + refined].chunk(2, 1)
+        return _lifted(batch.photo, lift, batch.exposure), maps
 
-    def loss(self, batch: Pair) -> Tensor:
-        def logs(*pictures: Tensor) -> list[Tensor]:
-            scaled = ((picture / batch.exposure + surface.FLOOR).log() for picture in pictures)
-            return [picture.contiguous(memory_format=torch.channels_last) for picture in scaled]
-
-        photo, albedo, small, small_albedo = logs(batch.photo, batch.albedo, batch.thumbnail, batch.thumbnail_albedo)
-        blank = small.new_zeros(len(small), surface.GUIDE_CHANNELS, *(side // 2 for side in small.shape[2:]))
-        first = self(small, blank.contiguous(memory_format=torch.channels_last))
-        guide = torch.cat([first.detach(), small, torch.ones_like(small[:, :1])], 1)
-        guide = functional.grid_sample(guide, batch.placement, "bilinear", "border", align_corners=False)
-        second = self(photo, guide.contiguous(memory_format=torch.channels_last))
-        level = (small_albedo.exp().mean((1, 2, 3), keepdim=True) + albedo.exp().mean((1, 2, 3), keepdim=True)).log()
-        errors = torch.stack(
-            [error(small + first, small_albedo, level), error(photo + second, with_grain(albedo, photo), level)]
+    def loss(self, batch: Pair, config: Config) -> Tensor:
+        results, overview = self.passes(batch)
+        photo, albedo, small, small_albedo = _logs(
+            batch, batch.photo, batch.albedo, batch.thumbnail, batch.thumbnail_albedo
         )
-        # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
-        return torch.log1p(errors / 0.5).mean()
+        level = (small_albedo.exp().mean((1, 2, 3), keepdim=True) + albedo.exp().mean((1, 2, 3), keepdim=True)).log()
+        albedo = losses.with_grain(albedo, photo, config.loss.grain)
+        truths = [(small, small_albedo, batch.thumbnail_maps), *[(photo, albedo, batch.maps)] * 2]
+        total = self.light_error(overview, batch)
+        for result, (lit, unlit, maps) in zip(results, truths, strict=True):
+            lift, predicted = result.chunk(2, 1)
+            error = losses.error(lit + lift, unlit, level, config.loss)
+            # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
+            total = total + torch.log1p(error / config.loss.tolerance).mean() * config.loss.tolerance
+            total = total + config.loss.maps * self.maps_error(predicted, maps, batch)
+        if config.loss.again:
+            total = total + config.loss.again * self.change(batch, results)
+        return total
 
-    def delight(self, photo: Linear) -> Linear:
-        return np.maximum(photo, BLACK) * np.exp(surface.log_gain(photo, model=self.run))
+    def change(self, batch: Pair, results: list[Tensor]) -> Tensor:
+        """How much a sixth of the results change when they are de-lit again."""
+        few = Pair(*(part[: len(part) // 6 + 1] for part in batch))
+        first, second = (result[: len(few.photo), :3].detach() for result in results[:2])
+        thumbnail, photo = _lifted(few.thumbnail, first, few.exposure), _lifted(few.photo, second, few.exposure)
+        exposure = thumbnail.sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-4)
+        again, _ = self.passes(few._replace(photo=photo, thumbnail=thumbnail, exposure=exposure))
+        return torch.stack([result[:, :3].abs().mean() for result in again]).sum() / 3
+
+    def maps_error(self, predicted: Tensor, truth: Tensor, batch: Pair) -> Tensor:
+        # An albedo shown as its own photo has lost the light that tells its relief, so its maps count for little.
+        return (losses.relief_error(predicted, truth) * torch.where(batch.is_lit, 1, 0.3)).mean()
+
+    def light_error(self, overview: Tensor, batch: Pair) -> Tensor:
+        return overview.new_zeros(())
 
     def initialise(self) -> None:
-        self.encoder.load_imagenet()
+        self.unet.encoder.load_imagenet()
 
     def pace(self, parameter: str) -> float:
-        return 0.3 if parameter.startswith("encoder") else 1
+        return 0.3 if "encoder" in parameter else 1

@@ -1,21 +1,28 @@
+# Suits a few CPU cores. `surface-gpu` is the recipe of the shipped weights.
 network: surface
 crop: 128
 batch: 8
 steps: 6000
-learning_rate: 0.0004
-muon_rate: 0.007
+learning_rate: 0.0002
+muon_rate: 0.002
 mix:
-  unlit: 0.17
-  art: 0.1
-  paint: 0.16
-  overlay: 0.25
-  collage: 0.32
-  recolour: 0.6
+  relit: 0.5
+  scans: 0.55
+  cleaned: 0.35
+  grained: 0.85
+  shrunk: 0.15
+  enlarged: 0.15
+  unlit: 0.14
+  art: 0.09
+  paint: 0.14
+  overlay: 0.2
+  collage: 0.25
+  recolour: 0.65
   overcast: 0.3
-  deepen: 0.15
+  deepen: 0.2
   sheen: 0.9
-  kept_occlusion: 0.35
-  cast: 0.45
-  uneven: 0.05
+  kept_occlusion: 0.2
+  cast: 0.4
+  uneven: 0.06
   tinted: 0.75
-  camera: 0.7
+  camera: 0.65

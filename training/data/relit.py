@@ -1,0 +1,74 @@
+"""Makes new frames from a stock of materials: varies them, crosses them with scans, and lights them."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..config import Mix
+from . import horizons
+from .dice import Dice
+from .materials import SIZE
+
+FRAME = 512  # frames are lit at the materials' size and shrunk to this, which leaves shading within each pixel
+
+
+def frames(materials: Tensor, scans: Tensor | None, is_scan: bool, mix: Mix, dice: Dice) -> tuple[Tensor, Tensor]:
+    """Layers as `rendered._surface` lists them, and each frame's specular level. `scans` lend their grain."""
+    albedo, relief, roughness = materials.float().split([3, 3, 1], 1)
+    if is_scan:
+        albedo, relief = _deepened(albedo, relief, mix, dice)
+    else:
+        relief = relief * _each(dice, dice.spread(0.75, 1.4))
+        if scans is not None:
+            albedo, relief, roughness = _grained(albedo, relief, roughness, scans.float(), mix, dice)
+    albedo = albedo.clamp(0.003, 0.9)
+    normal = functional.normalize(torch.cat([-relief[:, 1:], torch.ones_like(roughness)], 1), dim=1)
+    day = horizons.Daylight.random(dice)
+    sky, sun = horizons.lit(albedo, relief[:, :1], normal, roughness, day)
+    height = (relief[:, :1] - relief[:, :1].mean((2, 3), keepdim=True)) / SIZE
+    layers = torch.cat([albedo, sky, sun.clamp(max=50), normal[:, :2], roughness.clamp(0.15, 1), height], 1)
+    # Half are shrunk by the sharpest filter that there is, and half by a plain one.
+    mode = "bicubic" if dice.rng.random() < 0.5 else "bilinear"
+    return functional.interpolate(layers, FRAME, mode=mode, antialias=True), day.specular
+
+
+def _each(dice: Dice, values: np.ndarray) -> Tensor:
+    return dice.each(values)[..., None]
+
+
+def _smoothed(pictures: Tensor, width: int) -> Tensor:
+    small = functional.pad(functional.avg_pool2d(pictures, width), (1,) * 4, "circular")
+    return functional.interpolate(functional.avg_pool2d(small, 3, 1), scale_factor=width, mode="bilinear")
+
+
+def _deepened(albedo: Tensor, relief: Tensor, mix: Mix, dice: Dice) -> tuple[Tensor, Tensor]:
+    """Scans are too shallow and keep some of their own light. Some lose the darkness that their hollows explain."""
+    is_cleaned = dice.chance(mix.cleaned)
+    hollows = torch.cat([(_smoothed(relief[:, :1], width) - relief[:, :1]).relu() for width in (2, 6, 24)], 1)
+    table = hollows[..., ::3, ::3].flatten(2).double()
+    table = table - table.mean(2, keepdim=True)
+    darkness = (albedo[..., ::3, ::3].mean(1) + 0.005).log().flatten(1)[..., None].double()
+    gram = table @ table.mT + torch.eye(3, device=dice.device)
+    weights = torch.linalg.solve_ex(gram, table @ darkness)[0].float()[..., None]
+    albedo = albedo * (-(hollows * weights).sum(1, keepdim=True) * _each(dice, is_cleaned)).clamp(0, 1.5).exp()
+
+    depth = _each(dice, np.where(is_cleaned, dice.spread(1.6, 4.5), dice.spread(0.8, 3)))
+    steepest = _each(dice, dice.spread(0.6, 1.3))  # fine grain would turn into spikes
+    slope = relief[:, 1:].norm(dim=1, keepdim=True).mean((2, 3), keepdim=True)
+    return albedo, relief * torch.minimum(depth, steepest / (slope + 1e-6))
+
+
+def _grained(
+    albedo: Tensor, relief: Tensor, roughness: Tensor, scans: Tensor, mix: Mix, dice: Dice
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Procedural colour and shape are too even, so most take on a scan's smaller markings and bumps."""
+    is_grained = dice.chance(mix.grained)
+    colour, bumps, polish = scans.split([3, 3, 1], 1)
+    colour, width = (colour + 0.01).log(), int(dice.rng.choice([4, 8, 16, 48]))
+    markings, bumps, polish = (layers - _smoothed(layers, width) for layers in (colour, bumps, polish))
+    contrast = markings.std((1, 2, 3), keepdim=True)
+    markings = markings * torch.minimum(_each(dice, dice.between(0.4, 1.3) * is_grained), 0.35 / (contrast + 1e-3))
+    slope = bumps[:, 1:].norm(dim=1, keepdim=True).mean((2, 3), keepdim=True)
+    bumps = bumps * torch.minimum(_each(dice, dice.spread(0.4, 2) * is_grained), 0.35 / (slope + 1e-3))
+    return albedo * markings.exp(), relief + bumps, roughness + polish * _each(dice, is_grained)

@@ -1,0 +1,142 @@
+"""Keeps the remix supplied: a stock that is made once, and a new round of frames every so many batches."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from datagen.dataset import DatasetError, read_settings, split_of
+from datagen.lighting import Sun
+from datagen.sources import find_sets
+
+from ..config import Config
+from . import materials, relit, shapes
+from .dice import Dice
+from .rendered import Rendered
+from .view import Textures
+
+SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
+AT_ONCE = 16  # frames that are lit together
+
+Seed, Made = TypeVar("Seed"), TypeVar("Made")
+
+
+@dataclass
+class Surfaces:
+    textures: Textures  # layers as `rendered._surface` lists them
+    is_scan: NDArray[np.bool_]
+    is_occluded: NDArray[np.bool_]  # something outside the frame already shades the sun
+    strength: NDArray[np.float64]  # how far the sunlit frame is from its albedo; 0 if nothing is in full sun
+
+
+@dataclass
+class Streets:
+    textures: Textures  # layers as `rendered._street` lists them
+    sun: NDArray[np.float64]  # count × 3, towards it in the world's axes
+    light: NDArray[np.float64]  # count × 6: the same in the camera's axes, and the sun's share of red, green and blue
+    focal: NDArray[np.float64]  # in pixels
+
+
+class Supply:
+    def __init__(self, data: list[Path], split: str, config: Config, device: torch.device) -> None:
+        self.config, self.device, self.is_held_out = config, device, split != "train"
+        self.is_scene = config.network == "scene"
+        for folder in data:
+            if (kind := read_settings(folder)["kind"]) != "surfaces" and not self.is_scene:
+                raise DatasetError(f"{folder} holds {kind}; this network trains on surfaces")
+        self.frames = {kind: Rendered(data, kind, split) for kind in ("surfaces", "streets")}
+        self.relit = 0 if self.is_held_out else config.mix.relit
+        for kind in ["surfaces"] * (self.relit < 1) + ["streets"] * self.is_scene:
+            if not self.frames[kind]:
+                raise DatasetError(f"no {split} frames of {kind} in {', '.join(map(str, data))}; render more")
+
+        # Validation has masks of its own, whatever the seed.
+        seed, count = (0, 48) if self.is_held_out else (config.seed + 1, config.stock)
+        self.masks = {
+            kind: Textures(
+                torch.from_numpy(np.stack([*self._made(draw, [(seed, n) for n in range(count * many)])])).to(device)
+            )
+            for kind, (draw, many) in shapes.KINDS.items()
+        }
+        self.scans: list[Tensor] = []
+        self.draws: list[Tensor] = []
+        if self.relit:
+            sets = find_sets(Path(config.materials)) if config.materials else {}
+            scans = self._made(materials.read_scan, [maps for name, maps in sets.items() if split_of(name) == "train"])
+            self.scans = [materials.from_scan(scan, device).half() for scan in scans]
+            draws = self._made(materials.draw, [(seed, number) for number in range(count)])
+            self.draws = [materials.from_draw(draw, device).half() for draw in draws]
+        # Nearly flat scans have little light to learn from, so they are lit less often.
+        self.scan_odds = np.array([min(float(scan[4:6].float().abs().mean()) + 0.04, 0.16) for scan in self.scans])
+
+    def _made(self, make: Callable[[Seed], Made], seeds: Iterable[Seed]) -> Iterator[Made]:
+        if not self.config.workers or self.is_held_out:
+            yield from map(make, seeds)
+            return
+        with ProcessPoolExecutor(self.config.workers, get_context("fork")) as pool:
+            yield from pool.map(make, seeds, chunksize=4)
+
+    def surfaces(self, count: int, rng: np.random.Generator) -> Surfaces:
+        frames, lit = self.frames["surfaces"], round(count * self.relit)
+        chosen = rng.permutation(len(frames))[: count - lit]
+        layers, facts = [], []
+        for number in chosen:
+            _, record, sun = frames.items[number]
+            size = relit.FRAME if lit else layers[0].shape[-1] if layers else None
+            layers.append(_matte(self._loaded(frames, number, size), record["specular"]))
+            facts.append((record["family"] == "library", bool(record["suns"][sun]["occluder"])))
+        scanned = round(lit * self.config.mix.scans) if self.scans else 0
+        for is_scan, total in ((True, scanned), (False, lit - scanned)):
+            for first in range(0, total, AT_ONCE):
+                dice = Dice(min(AT_ONCE, total - first), rng, self.device)
+                subjects = _some(self.scans, dice, self.scan_odds) if is_scan else _some(self.draws, dice)
+                grains = _some(self.scans, dice) if self.scans and not is_scan else None
+                layers.append(_matte(*relit.frames(subjects, grains, is_scan, self.config.mix, dice)))
+                facts += [(is_scan, False)] * dice.count
+        pictures, (is_scan, is_occluded) = torch.cat(layers), np.transpose(facts)
+        albedo, _, sun = pictures[:, :9, ::8, ::8].float().clamp(min=0).sqrt().flatten(2).chunk(3, 1)
+        level = albedo.mean((1, 2)) + 1e-3
+        strength, sunlit = ((values.mean((1, 2)) / level).cpu().numpy() for values in ((sun - albedo).abs(), sun))
+        # With nothing in full sun, no one could tell how bright the surface is.
+        return Surfaces(Textures(pictures), is_scan, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
+
+    def streets(self, count: int, rng: np.random.Generator) -> Streets:
+        frames = self.frames["streets"]
+        layers, suns, lights, focals = [], [], [], []
+        for number in rng.permutation(len(frames))[:count]:
+            _, record, index = frames.items[number]
+            sun, camera = record["suns"][index], record["camera"]
+            layers.append(self._loaded(frames, number, layers[0].shape[2:] if layers else None))
+            suns.append(Sun(sun["elevation"], sun["azimuth"]).direction)
+            lights.append([*suns[-1] @ camera["rotation"], *sun["share"]])
+            focals.append(camera["focal"] * layers[0].shape[3])
+        return Streets(Textures(torch.cat(layers)), np.array(suns), np.array(lights), np.array(focals))
+
+    def _loaded(self, frames: Rendered, number: int, size: int | tuple[int, ...] | None) -> Tensor:
+        layers = frames.layers(number)[None].to(self.device)
+        if size is None or size in (layers.shape[2:], layers.shape[3]):
+            return layers
+        return functional.interpolate(layers.float(), size, mode="bicubic", antialias=True).half()
+
+
+def _some(stock: list[Tensor], dice: Dice, odds: NDArray[np.float64] | None = None) -> Tensor:
+    numbers = dice.rng.choice(len(stock), dice.count, p=None if odds is None else odds / odds.sum())
+    return torch.stack([stock[n].roll(tuple(dice.rng.integers(materials.SIZE, size=2)), (1, 2)) for n in numbers])
+
+
+def _matte(layers: Tensor, specular: Tensor | float) -> Tensor:
+    """Even a matte, level card reflects a little besides its albedo, and a level card is to keep its value.
+
+    So this sheen is taken out, and the remix puts it back on relief. Highlights, far stronger, stay.
+    """
+    albedo = layers[:, :3].float().clamp(min=0.002)
+    layers[:, 3:9] *= (albedo / (albedo + SHEEN * specular)).repeat(1, 2, 1, 1)
+    return layers.half()

@@ -1,0 +1,33 @@
+"""Pieces that the U-Net and the refiner share."""
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def enlarged(x: Tensor, factor: int = 2) -> Tensor:
+    return functional.interpolate(x, scale_factor=factor, mode="bilinear")
+
+
+def scaled(band: Tensor, factors: Tensor) -> Tensor:
+    """Scale a band's lightness by the first of two channels, and its colour by the second."""
+    lightness = band.mean(1, keepdim=True)
+    return lightness * factors[:, :1] + (band - lightness) * factors[:, 1:]
+
+
+def silent(layer: nn.Conv2d) -> nn.Conv2d:
+    """The layer, set to start with no output."""
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
+
+
+class Residual(nn.Module):
+    """Starts as the identity."""
+
+    def __init__(self, width: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=1)
+        self.second = silent(nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(self.first(x.relu()).relu_())

@@ -1,0 +1,28 @@
+network: scene
+crop: 128
+batch: 8
+steps: 6000
+learning_rate: 0.0002
+muon_rate: 0.002
+mix:
+  streets: 0.6
+  relit: 1
+  scans: 0.55
+  cleaned: 0.35
+  grained: 0.85
+  shrunk: 0.15
+  enlarged: 0.15
+  unlit: 0.14
+  art: 0.09
+  paint: 0.14
+  overlay: 0.2
+  collage: 0.25
+  recolour: 0.65
+  overcast: 0.3
+  deepen: 0.2
+  sheen: 0.9
+  kept_occlusion: 0.2
+  cast: 0.4
+  uneven: 0.06
+  tinted: 0.75
+  camera: 0.65
