@@ -1,0 +1,1 @@
+"""Scores a decomposition of street photos, whichever model made it. docs/derendernet.md defines the measures."""
