@@ -2,7 +2,13 @@
 
 from .base import Network
 from .paper import PaperNet
+from .renderer import RendererNet
 from .scene import SceneNet
 from .surface import SurfaceNet
 
-NETWORKS: dict[str, type[Network]] = {"surface": SurfaceNet, "paper": PaperNet, "scene": SceneNet}
+NETWORKS: dict[str, type[Network]] = {
+    "surface": SurfaceNet,
+    "paper": PaperNet,
+    "scene": SceneNet,
+    "scene-renderer": RendererNet,
+}
