@@ -53,6 +53,16 @@ class Loss(Strict):
     again: NonNegativeFloat = 0  # for de-lighting a result once more
 
 
+class DeRenderNet(Strict):
+    """For the `scene-paper` network; docs/derendernet.md has the equations."""
+
+    albedo: NonNegativeFloat = 0.8  # λ1
+    dependent: NonNegativeFloat = 0.5  # λ2, for the shape-dependent shading loss
+    independent: NonNegativeFloat = 0.5  # λ3, for the shape-independent one
+    lit: PositiveFloat = 1  # a pseudo-shading above this is no shadow
+    depth_noise: Share = 0  # the deviation of each pixel's log depth, as the rendering module gets it
+
+
 class Config(Strict):
     network: Literal["surface", "paper", "scene", "scene-paper", "scene-renderer"]
     crop: Annotated[int, Field(ge=32, multiple_of=16)] = 256
@@ -68,9 +78,11 @@ class Config(Strict):
     workers: NonNegativeInt = 0
     stock: PositiveInt = 96  # procedural materials to light on the fly, and masks in proportion
     materials: str | None = None  # a folder of PBR sets to light on the fly
+    compile: bool = False  # with torch.compile, which takes minutes to start
     seed: NonNegativeInt = 0
     mix: Mix = Mix()
     loss: Loss = Loss()
+    derendernet: DeRenderNet = DeRenderNet()
 
 
 def load(preset: str, overrides: list[str]) -> Config:

@@ -60,6 +60,8 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if on_gpu else "gloo")
         objective = nn.parallel.DistributedDataParallel(objective)
+    if config.compile:
+        objective.compile()
 
     def progress() -> float:
         return min(1, max(state["step"] / config.steps, state["seconds"] / 60 / (config.minutes or float("inf"))))
@@ -126,7 +128,7 @@ def _resumed(path: Path, config: Config) -> dict[str, Any] | None:
         return None
     saved = weights.read_checkpoint(path)
     before = Config.model_validate(saved["config"])
-    if changed := [key for key, value in config if key != "workers" and getattr(before, key) != value]:
+    if changed := [key for key, value in config if key not in ("workers", "compile") and getattr(before, key) != value]:
         raise weights.WeightsError(f"{path} was trained with other {', '.join(changed)}; use a new --out and --init")
     return saved
 

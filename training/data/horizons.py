@@ -17,7 +17,7 @@ AXES = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 BETWEEN = [(2, 1), (1, 2), (-1, 2), (-2, 1), (-2, -1), (-1, -2), (1, -2), (2, -1)]
 SKY_STEPS = (1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56)
 SUN_STEPS = (*range(1, 20), *range(20, 48, 2), *range(48, 128, 4))
-BOUNCE = 0.85  # what a gap's walls send back, against the mean of its surroundings; fitted to Cycles
+BOUNCE = 0.7  # what a gap's walls send back, against the mean of its surroundings; fitted to Cycles
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Daylight:
     def random(cls, dice: Dice) -> "Daylight":
         width = np.where(dice.chance(0.7), dice.between(0.8, 4), dice.between(4, 45))
         angles = np.radians([dice.rng.triangular(14, 40, 80, dice.count), width])
-        values = [*angles, dice.between(-0.3, 1), dice.between(0, 1.2), dice.between(0.1, 0.5)]
+        values = [*angles, dice.between(-0.3, 1), dice.between(0, 1.6) ** 2, dice.between(0.1, 0.5)]
         return cls(AXES[dice.rng.integers(8)], *(dice.each(value)[..., None] for value in values))
 
 

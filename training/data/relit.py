@@ -26,6 +26,8 @@ def frames(materials: Tensor, scans: Tensor | None, is_scan: bool, mix: Mix, dic
     normal = functional.normalize(torch.cat([-relief[:, 1:], torch.ones_like(roughness)], 1), dim=1)
     day = horizons.Daylight.random(dice)
     sky, sun = horizons.lit(albedo, relief[:, :1], normal, roughness, day)
+    if not is_scan:
+        sky, sun = _exposed(sky, albedo), _exposed(sun, albedo)
     height = (relief[:, :1] - relief[:, :1].mean((2, 3), keepdim=True)) / SIZE
     layers = torch.cat([albedo, sky, sun.clamp(max=50), normal[:, :2], roughness.clamp(0.15, 1), height], 1)
     # Half are shrunk by the sharpest filter that there is, and half by a plain one.
@@ -35,6 +37,12 @@ def frames(materials: Tensor, scans: Tensor | None, is_scan: bool, mix: Mix, dic
 
 def _each(dice: Dice, values: np.ndarray) -> Tensor:
     return dice.each(values)[..., None]
+
+
+def _exposed(shown: Tensor, albedo: Tensor) -> Tensor:
+    """Little of a deep heap is in full light, and no photo says how little. So its brighter parts keep their value."""
+    light = (shown[..., ::6, ::6].mean(1) / albedo[..., ::6, ::6].mean(1)).flatten(1).sort().values
+    return shown / (light[:, int(0.8 * light.shape[1])] / 0.85).clamp(0.3, 1)[:, None, None, None]
 
 
 def _smoothed(pictures: Tensor, width: int) -> Tensor:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -81,7 +80,7 @@ class Supply:
         if not self.config.workers or self.is_held_out:
             yield from map(make, seeds)
             return
-        with ProcessPoolExecutor(self.config.workers, get_context("fork")) as pool:
+        with ProcessPoolExecutor(self.config.workers) as pool:
             yield from pool.map(make, seeds, chunksize=4)
 
     def surfaces(self, count: int, rng: np.random.Generator) -> Surfaces:

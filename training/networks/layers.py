@@ -5,7 +5,7 @@ from torch.nn import functional
 
 
 def enlarged(x: Tensor, factor: int = 2) -> Tensor:
-    return functional.interpolate(x, scale_factor=factor, mode="bilinear")
+    return functional.interpolate(x, scale_factor=factor, mode="bilinear").to(x.dtype)  # autocast would widen it
 
 
 def scaled(band: Tensor, factors: Tensor) -> Tensor:

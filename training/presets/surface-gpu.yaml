@@ -1,0 +1,33 @@
+# The recipe of the shipped weights, for one GPU with 40 GB or more. Add `--set materials=DIR` for scans.
+network: surface
+crop: 192
+batch: 64
+steps: 100000
+learning_rate: 0.0004
+muon_rate: 0.005
+validate_every: 1000
+validation_pairs: 48
+save_every: 1000
+workers: 15
+stock: 768
+mix:
+  relit: 1
+  scans: 0.55
+  cleaned: 0.35
+  grained: 0.85
+  shrunk: 0.15
+  enlarged: 0.15
+  unlit: 0.14
+  art: 0.09
+  paint: 0.14
+  overlay: 0.2
+  collage: 0.25
+  recolour: 0.65
+  overcast: 0.3
+  deepen: 0.2
+  sheen: 0.9
+  kept_occlusion: 0.2
+  cast: 0.4
+  uneven: 0.06
+  tinted: 0.75
+  camera: 0.65
