@@ -8,18 +8,25 @@ from pathlib import Path
 from .api import MAX_STRENGTH
 from .errors import UnshadeError
 from .jobs import Batch, Settings, is_output, photos_in
+from .maps import MAPS, check
+from .network import DEVICES, candidates
 from .writing import OUTPUT_SUFFIXES
 
-MAPS = ("albedo", "light")
 EXAMPLES = """examples:
   unshade photo.jpg                                writes photo_albedo.png beside it
   unshade photo.jpg -o albedo.png
-  unshade photo.jpg -o maps/ --maps albedo,light
+  unshade photo.jpg -o maps/ --maps albedo,normal,height,roughness
+  unshade street.jpg --model scene -o maps/ --maps albedo,shading,shadow
   unshade photos/ -o maps/                         again, it does only what is missing or out of date"""
 
 
 def main(argv: list[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    parser = _parser()
+    options = parser.parse_args(argv)
+    try:
+        check(options.model, options.maps)
+    except ValueError as error:
+        parser.error(f"argument --maps: {error}")
     try:
         return _run(options)
     except UnshadeError as error:
@@ -42,20 +49,19 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, or a folder of photos")
     add("-o", "--output", metavar="PATH", help="an image file or a folder (default: beside each photo)")
-    add("--maps", type=_maps, default=["albedo"], help=f"any of {','.join(MAPS)} (default: albedo)")
-    add("--model", choices=["surface"], default="surface", help="the network (default: surface)")
+    offered = "; ".join(f"{model}: {','.join(names)}" for model, names in MAPS.items())
+    add("--maps", type=_maps, default=["albedo"], help=f"any of the model's maps ({offered}; default: albedo)")
+    add("--model", choices=MAPS, default="surface", help="surface for materials (default), scene for streets")
     add("--strength", type=_strength, default=1.0, metavar="S", help="0 keeps the photo, up to 2 (default: 1)")
     add("--mask", type=Path, metavar="FILE", help="an image: white is de-lit, black is protected")
     add("--tileable", action="store_true", help="keep a tiling texture seamless")
+    add("--device", choices=["auto", *DEVICES], default="auto", help="where the networks run (default: a GPU if any)")
     add("--overwrite", action="store_true", help="also replace files that are up to date, or not made from this photo")
     return parser
 
 
 def _maps(text: str) -> list[str]:
-    names = list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
-    if unknown := [name for name in names if name not in MAPS]:
-        raise argparse.ArgumentTypeError(f"there is no map {unknown[0]!r}; choose from {', '.join(MAPS)}")
-    return names
+    return list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
 
 
 def _strength(text: str) -> float:
@@ -71,7 +77,9 @@ def _run(options: argparse.Namespace) -> int:
     single = len(options.inputs) == 1 and not options.inputs[0].is_dir()
     file, folder = _destination(options.output, single, options.maps)
     photos = options.inputs if single else _gather(options.inputs, options.mask)
-    settings = Settings(options.model, options.strength, options.tileable, options.mask)
+    if options.device != "auto":
+        candidates(options.device)  # a missing one is said once, and not for each photo
+    settings = Settings(options.model, options.strength, options.tileable, options.mask, options.device)
     batch = Batch(photos, folder, options.maps, settings, options.overwrite)
     if single:
         outputs = {options.maps[0]: file} if file else batch.outputs(photos[0])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 Linear: TypeAlias = NDArray[np.float32]
 """Height × width × 3, top row first; linear light with sRGB primaries; finite, 0 or more, 1 is white."""
 
-LogGain: TypeAlias = NDArray[np.float32]
-"""Height × width × 3: the natural logarithm of albedo ÷ photo."""
+Planes: TypeAlias = NDArray[np.float32]
+"""Channels × height × width, as the networks take them. numpy is also several times faster on this layout."""
 
 BLACK = 1e-9
 """What a gain multiplies in place of 0, so that it can fill a crushed black. It is far below one 16-bit step."""

@@ -1,7 +1,7 @@
 """How the numbers in an array stand for light."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +11,8 @@ from .colour import to_linear, to_srgb
 
 Pixels: TypeAlias = NDArray[Any]
 """Height × width, or × 1 to 4 channels (grey or RGB, then straight alpha); top row first; uint8, uint16 or float."""
+
+FINE_STEPS = 65535  # of linear light; the darkest step of 8-bit sRGB spans 20 of them
 
 
 def colour_channels(pixels: Pixels) -> int:
@@ -40,6 +42,13 @@ class Encoding:
     dtype: np.dtype[Any]
     linear: bool
 
+    @classmethod
+    def of(cls, array: Pixels, linear: bool | None = None) -> "Encoding":
+        """By default floats are linear, and integers are not."""
+        if array.dtype.kind != "f" and array.dtype.name not in ("uint8", "uint16"):
+            raise TypeError(f"the array is {array.dtype}; convert it to uint8, uint16 or float")
+        return cls(array.dtype, array.dtype.kind == "f" if linear is None else linear)
+
     @property
     def is_float(self) -> bool:
         return self.dtype.kind == "f"
@@ -52,23 +61,34 @@ class Encoding:
     @property
     def darkest(self) -> float:
         """The least light that is not stored as 0."""
-        return float(np.finfo(self.dtype).smallest_subnormal if self.is_float else self._table[1])
+        return float(np.finfo(self.dtype).smallest_subnormal if self.is_float else _table(self)[1])
 
     def decode(self, samples: Pixels) -> NDArray[np.float32]:
         """A new array of linear light."""
         if not self.is_float:
-            return self._table[samples]
+            return _table(self).take(samples, mode="wrap")  # the mode spares a check of each index
         with np.errstate(over="ignore", invalid="ignore"):
             values = samples.astype(np.float32, order="C")
             return values if self.linear else to_linear(values)
 
     def encode(self, light: NDArray[np.float32]) -> Pixels:
+        if self.dtype == np.uint8 and not self.linear:
+            return _srgb_bytes().take((light * FINE_STEPS + 0.5).astype(np.intp), mode="clip")
         values = light if self.linear else to_srgb(light)
         if self.is_float:
             return values.astype(self.dtype)
         return np.rint(np.clip(values, 0, 1) * np.iinfo(self.dtype).max).astype(self.dtype)
 
-    @cached_property
-    def _table(self) -> NDArray[np.float32]:
-        levels = np.linspace(0, 1, np.iinfo(self.dtype).max + 1, dtype=np.float32)
-        return levels if self.linear else to_linear(levels)
+
+FLOAT = Encoding(np.dtype(np.float32), linear=True)
+
+
+@cache
+def _table(encoding: Encoding) -> NDArray[np.float32]:
+    levels = np.linspace(0, 1, np.iinfo(encoding.dtype).max + 1, dtype=np.float32)
+    return levels if encoding.linear else to_linear(levels)
+
+
+@cache
+def _srgb_bytes() -> NDArray[np.uint8]:
+    return np.rint(to_srgb(np.linspace(0, 1, FINE_STEPS + 1, dtype=np.float32)) * 255).astype(np.uint8)

@@ -3,6 +3,7 @@
 import io
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from .picture import Header, Picture, Refusal
 from .stamp import Stamp
 
 MAGIC = b"v/1\x01"
-KEPT = ("dataWindow", "displayWindow", "pixelAspectRatio", "chromaticities", "colorInteropID")
+WINDOWS = ("dataWindow", "displayWindow", "pixelAspectRatio")
+KEPT = (*WINDOWS, "chromaticities", "colorInteropID")
 SRGB_PRIMARIES = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06)
 
 
@@ -40,6 +42,10 @@ def _decode(path: Path) -> Picture:
     pixels = np.dstack([layers[names[0]], *([layers["A"]] if names == ["Y"] and "A" in layers else [])])
     kept = {name: value for name, value in exr.header().items() if name in KEPT}
     return Picture(straight(pixels), Encoding(pixels.dtype, linear=True), kept)
+
+
+def windows_of(picture: Picture) -> dict[str, Any]:
+    return {name: value for name, value in picture.exr_header.items() if name in WINDOWS}
 
 
 def has_other_primaries(picture: Picture) -> bool:

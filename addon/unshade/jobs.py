@@ -10,13 +10,16 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
+from . import exr
 from .api import separate
 from .encoding import Encoding, Pixels, colour_channels
 from .errors import UnshadeError
+from .maps import DATA_MAPS, LIGHT_MAPS
+from .network import MODELS
 from .picture import Header, Picture
 from .reading import IMAGE_SUFFIXES, read, read_header
 from .stamp import Stamp
-from .writing import FLOAT_SUFFIXES, encoding_for, write
+from .writing import check_format, encoding_for, write
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Settings:
     strength: float
     tileable: bool
     mask: Path | None
+    device: str
 
 
 def photos_in(folder: Path) -> list[Path]:
@@ -59,14 +63,14 @@ class Batch:
     def outputs(self, photo: Path) -> dict[str, Path]:
         """<stem>_<map>.<ext>, or <stem>_<photo's ext>_<map>.<ext> where two photos share a stem."""
         stem = photo.stem if self._stems[self._plain_stem(photo)] == 1 else f"{photo.stem}_{photo.suffix[1:]}"
-        suffixes = {"albedo": ".exr" if read_header(photo).is_float else ".png", "light": ".exr"}
-        return {name: (self.folder or photo.parent) / f"{stem}_{name}{suffixes[name]}" for name in self.maps}
+        floats = (*LIGHT_MAPS, "albedo") if read_header(photo).is_float else LIGHT_MAPS
+        folder = self.folder or photo.parent
+        return {name: folder / f"{stem}_{name}.{'exr' if name in floats else 'png'}" for name in self.maps}
 
     def check(self, photo: Path, outputs: dict[str, Path], *, named_by_user: bool = False) -> None:
         """Raise if writing these would lose something. A user who names a file may mean to reuse it."""
         for name, path in outputs.items():
-            if name == "light" and path.suffix.lower() not in FLOAT_SUFFIXES:
-                raise UnshadeError(f"{path}: light can exceed 1, which this format cannot hold; write .exr")
+            check_format(path, name)
             real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
             if _identity(real) in self._inputs:
                 raise UnshadeError(
@@ -99,24 +103,25 @@ class Batch:
     def _make(self, photo: Path, outputs: dict[str, Path]) -> None:
         picture = read(photo)
         stamps = {name: str(self._stamp(photo, path)) for name, path in outputs.items()}
-        target = encoding_for(outputs["albedo"], picture) if "albedo" in outputs else picture.encoding
+        encodings = {name: encoding_for(path, picture, name) for name, path in outputs.items()}
         layers = separate(
             picture.pixels,
             picture.encoding,
-            target,
-            with_light="light" in outputs,
+            encodings.get("albedo", picture.encoding),
+            model=self.settings.model,
+            maps=list(outputs),
             strength=self.settings.strength,
             mask=self._mask_for(photo, picture),
             tileable=self.settings.tileable,
-            progress=None,
+            device=self.settings.device,
+            encodings=encodings,
         )
-        maps = {"albedo": replace(picture, pixels=layers["albedo"], encoding=target)}
-        if "light" in outputs:
-            halves = picture.encoding.dtype == np.uint8 and outputs["light"].suffix.lower() == ".exr"
-            encoding = Encoding(np.dtype(np.float16 if halves else np.float32), linear=True)
-            light = layers["light"][..., : colour_channels(picture.pixels)]
-            maps["light"] = replace(picture, pixels=encoding.encode(light), encoding=encoding)
-        write({path: (maps[name], stamps[name]) for name, path in outputs.items()})
+        write(
+            {
+                path: (_as_picture(name, layers[name], encodings[name], picture), stamps[name])
+                for name, path in outputs.items()
+            }
+        )
 
     def _plain_stem(self, photo: Path) -> str:
         return str((self.folder or photo.parent) / photo.stem).casefold()
@@ -152,6 +157,15 @@ class Batch:
             width / mask_width, vscale=height / mask_height, kernel="linear"
         )
         return scaled.numpy().reshape(height, width)
+
+
+def _as_picture(name: str, layer: Pixels, encoding: Encoding, photo: Picture) -> Picture:
+    pixels = np.atleast_3d(layer)
+    if name in DATA_MAPS:
+        return Picture(pixels, encoding, exr.windows_of(photo), is_data=True)
+    return replace(
+        photo, pixels=pixels if name == "albedo" else pixels[..., : colour_channels(pixels)], encoding=encoding
+    )
 
 
 def _read_mask(path: Path) -> Pixels:
@@ -190,4 +204,4 @@ def _version(path: Path) -> tuple[str, int, int]:
 
 @cache
 def _model_digest(model: str) -> list[int]:
-    return [zlib.crc32(path.read_bytes()) for path in sorted(Path(__file__).with_name("models").glob(f"{model}*.onnx"))]
+    return [zlib.crc32(path.read_bytes()) for path in sorted(MODELS.glob(f"{model}*.onnx"))]

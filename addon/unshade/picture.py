@@ -18,6 +18,8 @@ class Picture:
     encoding: Encoding
     exr_header: dict[str, Any] = field(default_factory=dict)
     """An EXR's windows and primaries, which its results keep."""
+    is_data: bool = False
+    """Its numbers are no colours, so its file names no colour space."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 import pyvips
 
 from . import exr, extras, radiance
-from .api import MAX_PIXELS
+from .api import check_size
 from .encoding import Encoding
 from .errors import UnshadeError
 from .picture import LINEAR_PNG_CHUNK, Header, Picture, Refusal
@@ -39,8 +39,7 @@ def read(path: Path) -> Picture:
     with _reporting(path):
         if header.width * header.height == 0:
             raise ValueError("it has no pixels")
-        if header.width * header.height > MAX_PIXELS:
-            raise Refusal(f"{header.width}×{header.height} pixels is past the limit of 16384×16384; scale it down")
+        check_size(header.width, header.height, Refusal)
         return header.decode()
 
 

@@ -1,6 +1,10 @@
-"""Reading a picture between its pixels and past its edges. Pixel i covers the span from i to i + 1."""
+"""Reading a picture between its pixels and past its edges. Pixel i covers the span from i to i + 1.
+
+A picture's rows are along `axis` and its columns along the next: 0 for interleaved channels, 1 for planes.
+"""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,31 +18,47 @@ def fold(index: NDArray[np.intp], length: int, periodic: bool) -> NDArray[np.int
     return np.minimum(index, 2 * length - 1 - index)
 
 
-def window(picture: NDArray[np.float32], rows: range, columns: range, periodic: bool) -> NDArray[np.float32]:
-    down, across = (fold(np.array(span), picture.shape[axis], periodic) for axis, span in enumerate((rows, columns)))
-    return picture[np.ix_(down, across)]
+def window(picture: NDArray[Any], rows: range, columns: range, periodic: bool, axis: int = 0) -> NDArray[Any]:
+    """Part of the picture, which is a view if it lies inside."""
+    spans, sides = (rows, columns), picture.shape[axis : axis + 2]
+    down, across = (fold(np.arange(s.start, s.stop), n, periodic) for s, n in zip(spans, sides, strict=True))
+    top, left = down.min(), across.min()
+    part = picture[(*[slice(None)] * axis, slice(top, down.max() + 1), slice(left, across.max() + 1))]
+    if rows.start < 0 or rows.stop > sides[0]:
+        part = part[(*[slice(None)] * axis, down - top)]
+    return part.take(across - left, axis + 1) if columns.start < 0 or columns.stop > sides[1] else part
 
 
 def interpolate(
-    picture: NDArray[np.float32], y: NDArray[np.float64], x: NDArray[np.float64], periodic: bool, radius: float = 1
+    picture: NDArray[np.float32],
+    y: NDArray[np.float64],
+    x: NDArray[np.float64],
+    periodic: bool,
+    radius: float = 1,
+    axis: int = 0,
 ) -> NDArray[np.float32]:
-    """Sample height × width × channels on the grid `y` × `x`, through a triangle filter."""
-    for axis, positions in enumerate((y, x)):
+    """Sample on the grid `y` × `x`, through a triangle filter."""
+    for at, positions in enumerate((y, x), axis):
         taps = np.ceil(positions - 0.5 - radius).astype(np.intp) + np.arange(int(np.ceil(2 * radius)))[:, None]
         weights = np.maximum(radius - np.abs(taps + 0.5 - positions), 0).astype(np.float32)
-        weights = np.expand_dims(weights / weights.sum(0), (2, 3) if axis == 0 else (1, 3))
-        source, folded = picture, fold(taps, picture.shape[axis], periodic)
-        picture = source.take(folded[0], axis) * weights[0]
+        used = weights.any(1)
+        weights = (weights[used] / weights.sum(0)).reshape(-1, len(positions), *[1] * (picture.ndim - at - 1))
+        source, folded = picture, fold(taps[used], picture.shape[at], periodic)
+        picture = source.take(folded[0], at) * weights[0]
         for tap, weight in zip(folded[1:], weights[1:], strict=True):
-            picture += source.take(tap, axis) * weight
+            picture += source.take(tap, at) * weight
     return picture
 
 
-def resize(picture: NDArray[np.float32], shape: Sequence[int], periodic: bool) -> NDArray[np.float32]:
-    spacings = [picture.shape[axis] / shape[axis] for axis in (0, 1)]
+def resize(picture: NDArray[np.float32], shape: Sequence[int], periodic: bool, axis: int = 0) -> NDArray[np.float32]:
+    spacings = [picture.shape[axis + i] / shape[i] for i in (0, 1)]
     y, x = ((np.arange(count) + 0.5) * spacing for count, spacing in zip(shape, spacings, strict=False))
-    return interpolate(picture, y, x, periodic, radius=max(1, *spacings))
+    return interpolate(picture, y, x, periodic, max(1, *spacings), axis)
 
 
-def shrink(picture: NDArray[np.float32], factor: float, periodic: bool) -> NDArray[np.float32]:
-    return resize(picture, [max(1, round(side / factor)) for side in picture.shape[:2]], periodic)
+def shrunk_shape(shape: Sequence[int], factor: float) -> tuple[int, int]:
+    return max(1, round(shape[0] / factor)), max(1, round(shape[1] / factor))
+
+
+def shrink(picture: NDArray[np.float32], factor: float, periodic: bool, axis: int = 0) -> NDArray[np.float32]:
+    return resize(picture, shrunk_shape(picture.shape[axis:], factor), periodic, axis)

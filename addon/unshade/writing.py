@@ -9,12 +9,14 @@ import numpy as np
 import pyvips
 
 from . import exr, radiance
-from .encoding import Encoding, colour_channels
+from .encoding import FLOAT, Encoding, colour_channels
 from .errors import UnshadeError
+from .maps import DATA_MAPS, LIGHT_MAPS
 from .picture import LINEAR_PNG_CHUNK, Picture
 
 FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
 OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
+DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".exr")
 OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
 VIPS_OPTIONS: dict[str, dict[str, object]] = {
     ".png": {"compression": 2, "filter": "up"},  # on a photo, about the size of level 6 in a fraction of the time
@@ -32,9 +34,23 @@ XMP = (
 PNG_HEADER_BYTES = 33
 
 
-def encoding_for(path: Path, picture: Picture) -> Encoding:
-    """The closest to the picture's own encoding that the format of `path` holds."""
+def check_format(path: Path, name: str) -> None:
+    """Raise if no photo's map of this name fits the format of `path`."""
+    suffix = path.suffix.lower()
+    if name in LIGHT_MAPS and suffix not in FLOAT_SUFFIXES:
+        raise UnshadeError(f"{path}: {name} is linear float, which this format cannot hold; write .exr")
+    if name == "height" and suffix not in DEEP_SUFFIXES:
+        raise UnshadeError(f"{path}: height needs 16 bits, which this format cannot hold; write .png, .tif or .exr")
+
+
+def encoding_for(path: Path, picture: Picture, name: str) -> Encoding:
+    """For the picture's map `name`: the closest to the picture's own encoding that the format of `path` holds."""
     suffix, source = path.suffix.lower(), picture.encoding
+    if name in LIGHT_MAPS:
+        return Encoding(np.dtype(np.float16), linear=True) if source.dtype == np.uint8 and suffix == ".exr" else FLOAT
+    if name in DATA_MAPS:
+        is_deep = suffix in DEEP_SUFFIXES and (name == "height" or source.dtype != np.uint8)
+        return FLOAT if suffix in (".exr", ".hdr") else Encoding(np.dtype(np.uint16 if is_deep else np.uint8), True)
     if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
         raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
     if suffix != ".exr" and exr.has_other_primaries(picture):
@@ -42,7 +58,7 @@ def encoding_for(path: Path, picture: Picture) -> Encoding:
     if suffix == ".exr" and source.dtype == np.float16:
         return source
     if suffix in (".exr", ".hdr") or (suffix in FLOAT_SUFFIXES and source.is_float):
-        return Encoding(np.dtype(np.float32), linear=True)
+        return FLOAT
     if suffix == ".png":
         return Encoding(np.dtype(np.uint16), linear=False) if source.is_float else source
     return Encoding(source.dtype if suffix in FLOAT_SUFFIXES else np.dtype(np.uint8), linear=False)
@@ -102,6 +118,6 @@ def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
         profile = pyvips.Image.profile_load("srgb" if colours == 3 else "sgrey")
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
     data = image.write_to_buffer(suffix, keep=pyvips.ForeignKeep.ICC | pyvips.ForeignKeep.XMP, **VIPS_OPTIONS[suffix])
-    if suffix == ".png" and picture.encoding.linear:
+    if suffix == ".png" and picture.encoding.linear and not picture.is_data:
         return data[:PNG_HEADER_BYTES] + LINEAR_PNG_CHUNK + data[PNG_HEADER_BYTES:]
     return data

@@ -42,7 +42,7 @@ def test_a_darker_photo_gives_the_same_albedo_as_much_darker(frames):
 
 def test_moving_the_tile_grid_changes_little_and_shows_no_step(sample):
     photo = np.asarray(sample.resize((1280, 1280), Image.Resampling.LANCZOS))
-    assert len(photo) - 200 > tiles.TILE
+    assert len(photo) - 200 > tiles.REFINER_TILE
     whole, cropped = (unshade.delight(picture) / 255 for picture in (photo, photo[200:, 200:]))
     difference = whole[200:, 200:] - cropped
     assert np.abs(difference).mean() <= 0.01

@@ -11,9 +11,9 @@ def small_tiles(monkeypatch):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (96, 97), (211, 307)])
 @pytest.mark.parametrize("periodic", [False, True])
 def test_tiles_that_agree_are_joined_unchanged(shape, periodic):
-    field = np.random.default_rng(0).standard_normal((*shape, 3)).astype(np.float32)
+    field = np.random.default_rng(0).standard_normal((6, *shape)).astype(np.float32)
     counts = []
-    result = tiles.joined(lambda *spans: resample.window(field, *spans, periodic), shape, periodic, counts.append)
+    result = tiles.joined(lambda *spans: resample.window(field, *spans, periodic, 1), shape, periodic, counts.append)
     np.testing.assert_allclose(result, field, atol=1e-5)
     assert sum(counts) == shape[0] * shape[1]
 
@@ -21,15 +21,17 @@ def test_tiles_that_agree_are_joined_unchanged(shape, periodic):
 @pytest.mark.parametrize("periodic", [False, True])
 def test_tiles_that_disagree_leave_no_step_and_keep_their_detail(periodic):
     rng = np.random.default_rng(1)
-    field = rng.standard_normal((280, 250, 3)).astype(np.float32)
+    field = rng.standard_normal((6, 280, 250)).astype(np.float32)
 
     def predict(rows, columns):
-        return resample.window(field, rows, columns, periodic) + rng.choice([-0.5, 0.5], 3).astype(np.float32)
+        return resample.window(field, rows, columns, periodic, 1) + rng.choice([-0.5, 0.5], (6, 1, 1)).astype(
+            np.float32
+        )
 
-    error = tiles.joined(predict, field.shape[:2], periodic, lambda _: None) - field
+    error = tiles.joined(predict, field.shape[1:], periodic, lambda _: None) - field
     if periodic:
-        error = np.pad(error, ((1, 0), (1, 0), (0, 0)), "wrap")
-    assert max(np.abs(np.diff(error, axis=axis)).max() for axis in (0, 1)) < 0.02  # stitched, the steps are 1
+        error = np.pad(error, ((0, 0), (1, 0), (1, 0)), "wrap")
+    assert max(np.abs(np.diff(error, axis=axis)).max() for axis in (1, 2)) < 0.02  # stitched, the steps are 1
 
 
 @pytest.mark.parametrize("factor", [1.4, 4, 5.2])

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 from unshade import decompose, delight
+from unshade.encoding import Encoding
 from unshade.hidden import atlas_background
-from unshade.surface import log_gain
 
 from tests.files.pictures import linear, load, save, srgb, sunlit, unit
 
@@ -74,7 +74,7 @@ def test_albedo_past_white_keeps_its_hue():
     photo = linear(sunlit(96, 96))
     photo[::9, ::9] = 0.99, 0.5, 0.2
     held = delight(np.rint(photo * 65535).astype(np.uint16), linear=True).astype(np.float32)
-    free = photo * np.exp(log_gain(photo))
+    free = delight(photo / 8) * 8
     assert (free.max(axis=2) > 1.05).any()
     assert np.allclose(held / held[..., :1], free / free[..., :1], atol=0.01)
 
@@ -158,7 +158,7 @@ def test_an_atlas_keeps_its_black_and_gets_no_halo():
 def test_the_background_of_an_atlas_is_found_through_jpeg_ringing(tmp_path):
     inside = islands(192)
     atlas = load(save(tmp_path / "atlas.jpg", sunlit(192, 192) * inside[..., None], quality=95, subsampling=0))
-    background = atlas_background(linear(atlas), np.ones((192, 192), bool))
+    background = atlas_background(atlas, Encoding.of(atlas), np.ones((192, 192), bool))
     assert atlas[~inside].any(axis=1).mean() > 0.1
     assert background[~inside].mean() > 0.99
     assert not background[inside].any()
@@ -169,7 +169,7 @@ def test_a_crevice_in_an_island_is_surface_but_a_thin_gutter_is_not():
     atlas[30:35, 20:40] = 4
     atlas[32, 22:38] = 0
     atlas[:, 85] = 0
-    background = atlas_background(linear(atlas), np.ones((96, 96), bool))
+    background = atlas_background(atlas, Encoding.of(atlas), np.ones((96, 96), bool))
     assert not background[30:35, 20:40].any()
     assert background[:, 85].all()
 
@@ -181,7 +181,7 @@ def test_ink_cracks_and_crushed_shadows_are_not_a_background():
     crushed = (sunlit(96, 96) * np.linspace(-0.5, 1.5, 96).clip(0, 1)[:, None]).astype(np.uint8)
     crevices = sunlit(96, 96) * (np.random.default_rng(0).random((32, 32, 1)) > 0.2).repeat(3, 0).repeat(3, 1)
     for photo in (ink, cracks, crushed, crevices):
-        assert atlas_background(linear(photo), np.ones((96, 96), bool)) is None
+        assert atlas_background(photo, Encoding.of(photo), np.ones((96, 96), bool)) is None
 
 
 @pytest.mark.parametrize(

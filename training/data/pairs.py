@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from unshade.surface import RATIO, SLACK, THUMBNAIL
+from unshade.passes import RATIO, SLACK, THUMBNAIL
 
 from ..config import Mix
 from . import camera, streets

@@ -1,9 +1,9 @@
-"""The shipped design. `unshade.surface` runs it from coarse to fine, and defines its inputs."""
+"""The shipped design. `unshade.passes` runs it from coarse to fine, and defines its inputs."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
-from unshade.surface import FLOOR
+from unshade.passes import FLOOR
 
 from ..config import Config
 from ..data.pairs import Pair
