@@ -1,9 +1,10 @@
 """Unshade turns a sunlit photo into clean albedo."""
 
-from .api import decompose, delight
+from .api import decompose, delight, light_of
 from .errors import UnshadeError
+from .relighting import relight, render_shading
 
-__all__ = ["UnshadeError", "decompose", "delight", "register", "unregister"]
+__all__ = ["UnshadeError", "decompose", "delight", "light_of", "register", "relight", "render_shading", "unregister"]
 
 
 def register() -> None:

@@ -104,8 +104,12 @@ def separate(
     device: str = "auto",
     progress: Progress | None = None,
     encodings: dict[str, Encoding] | None = None,
+    adjust: Callable[[Photo, passes.Receiver], passes.Receiver] | None = None,
 ) -> dict[str, Pixels]:
-    """`decompose`, with the albedo in `target` and any other map in its entry of `encodings`."""
+    """`decompose`, with the albedo in `target` and any other map in its entry of `encodings`.
+
+    `adjust` puts a step between the networks and the maps, as relighting does.
+    """
     model = Model.stored(model, device) if isinstance(model, str) else model
     names = list(MAPS.get(model.name, ()) if maps is None else [maps] if isinstance(maps, str) else maps)
     check(model.name, names)
@@ -118,7 +122,7 @@ def separate(
     photo = Photo(pixels, source)
     stored = {name: target if name == "albedo" else (encodings or {}).get(name, FLOAT) for name in names}
     layers = Layers(pixels, photo, model.name, target, stored, strength, mask)
-    passes.run(photo, model, tileable, layers.receive, progress)
+    passes.run(photo, model, tileable, adjust(photo, layers.receive) if adjust else layers.receive, progress)
     shapes = dict.fromkeys(DATA_MAPS, photo.shape) | {"normal": (*photo.shape, 3)}
     return {name: layer.reshape(shapes.get(name, array.shape)) for name, layer in layers.finished(tileable).items()}
 

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from . import depth_options
 from .api import MAX_STRENGTH
 from .errors import UnshadeError
 from .jobs import Batch, Settings, is_output, photos_in
@@ -17,14 +18,17 @@ EXAMPLES = """examples:
   unshade photo.jpg -o albedo.png
   unshade photo.jpg -o maps/ --maps albedo,normal,height,roughness
   unshade street.jpg --model scene -o maps/ --maps albedo,shading,shadow
+  unshade street.jpg --model scene --depth depth.png --light-from other.jpg -o relit.png
   unshade photos/ -o maps/                         again, it does only what is missing or out of date"""
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
+    depth_options.settle(parser, options)
+    options.maps = options.maps or ["albedo"]
     try:
-        check(options.model, options.maps)
+        check(options.model, [] if options.depth else options.maps)
     except ValueError as error:
         parser.error(f"argument --maps: {error}")
     try:
@@ -50,13 +54,14 @@ def _parser() -> argparse.ArgumentParser:
     add("inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, or a folder of photos")
     add("-o", "--output", metavar="PATH", help="an image file or a folder (default: beside each photo)")
     offered = "; ".join(f"{model}: {','.join(names)}" for model, names in MAPS.items())
-    add("--maps", type=_maps, default=["albedo"], help=f"any of the model's maps ({offered}; default: albedo)")
+    add("--maps", type=_maps, help=f"any of the model's maps ({offered}; default: albedo)")
     add("--model", choices=MAPS, default="surface", help="surface for materials (default), scene for streets")
     add("--strength", type=_strength, default=1.0, metavar="S", help="0 keeps the photo, up to 2 (default: 1)")
     add("--mask", type=Path, metavar="FILE", help="an image: white is de-lit, black is protected")
     add("--tileable", action="store_true", help="keep a tiling texture seamless")
     add("--device", choices=["auto", *DEVICES], default="auto", help="where the networks run (default: a GPU if any)")
     add("--overwrite", action="store_true", help="also replace files that are up to date, or not made from this photo")
+    depth_options.add_to(parser)
     return parser
 
 
@@ -80,7 +85,12 @@ def _run(options: argparse.Namespace) -> int:
     if options.device != "auto":
         candidates(options.device)  # a missing one is said once, and not for each photo
     settings = Settings(options.model, options.strength, options.tileable, options.mask, options.device)
-    batch = Batch(photos, folder, options.maps, settings, options.overwrite)
+    if options.depth:
+        from .depth_job import DepthJob
+
+        batch: Batch = DepthJob(options, folder, settings, _say)
+    else:
+        batch = Batch(photos, folder, options.maps, settings, options.overwrite)
     if single:
         outputs = {options.maps[0]: file} if file else batch.outputs(photos[0])
         batch.check(photos[0], outputs, named_by_user=file is not None)

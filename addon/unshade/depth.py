@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .encoding import Pixels
-from .hidden import Region, paint_over
+from .encoding import FLOAT, Pixels
+from .hidden import Region, painted
 from .resample import interpolate, resize
 
 Nearness: TypeAlias = NDArray[np.float32]
@@ -17,6 +17,7 @@ Nearness: TypeAlias = NDArray[np.float32]
 
 SIDES = (384, 768)  # the longer side is brought into this range
 SHORTEST = 16
+STRETCH = 0.06
 HORIZON = 1000  # times as far as the nearest tenth of the picture; what lies beyond is sky
 SPANS = (1, 2, 4, 8, 16, 3, 1)  # of the smoothing's passes, in pixels
 
@@ -50,13 +51,27 @@ def nearness(depth: Pixels, inverse: bool = False) -> Nearness:
         near, weight = (interpolate(layer, y, x, False) for layer in (near, weight))
         near /= np.maximum(weight, 1e-9)
     is_hole = weight[..., 0] == 0
-    paint_over(near, ~is_hole | _sky_among(is_hole))
-    near = near[..., 0]
+    near = painted(near, FLOAT, ~is_hole | _sky_among(is_hole))[..., 0]
 
     step = np.diff(levels).min() * (1 / unit if inverse else unit * near**2)
     rounding = np.finfo(depth.dtype).eps * near if depth.dtype.kind == "f" else 0
     near = _smoothed(near, np.maximum(step, rounding))
     return resize(near[..., None], shape, False)[..., 0] if near.shape != tuple(shape) else near
+
+
+def check_proportions(depth: tuple[int, ...], photo: tuple[int, ...]) -> None:
+    """Estimators round their sizes to 14 or 32 pixels, so a little stretch is let through."""
+    if abs(np.log(depth[0] * photo[1] / (depth[1] * photo[0]))) > STRETCH:
+        raise ValueError(
+            f"the depth map is {depth[1]}×{depth[0]}, but the photo is {photo[1]}×{photo[0]}; "
+            "give it the photo's proportions"
+        )
+
+
+def seems_inverted(near: Nearness) -> bool:
+    """In a street, what is at the bottom of the picture is nearer than most of it."""
+    bottom = near[-len(near) // 10 :]
+    return bool(np.median(bottom) < 0.7 * np.median(near[near > 0]))
 
 
 def _sky_among(is_hole: Region) -> Region:

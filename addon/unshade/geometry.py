@@ -9,6 +9,7 @@ from .depth import Nearness
 from .resample import resize
 
 FIELD_OF_VIEW = 65.0  # degrees across the longer side, as in a phone's main camera
+FIELDS_OF_VIEW = (5, 150)
 LOWEST_SUN = 10  # degrees; level ground keeps its brightness, so walls would burn out under a lower one
 CHANNELS = 13
 NEIGHBOURHOODS = (96, 24, 6)  # how many of each fit across the longer side
@@ -31,8 +32,9 @@ class Shape:
 
 
 def shape_of(near: Nearness, field_of_view: float = FIELD_OF_VIEW) -> Shape:
-    if not 5 <= field_of_view <= 150:
-        raise ValueError(f"the field of view is {field_of_view}; give the degrees across the longer side, 5 to 150")
+    least, most = FIELDS_OF_VIEW
+    if not least <= field_of_view <= most:
+        raise ValueError(f"the field of view is {field_of_view}; choose from {least} to {most} degrees")
     height, width = near.shape
     focal = max(height, width) / 2 / float(np.tan(np.radians(field_of_view) / 2))
     rows, columns = np.indices(near.shape, np.float32)
