@@ -12,7 +12,8 @@ from datagen.dataset import HEADER, DatasetError, read_index, read_settings, spl
 from datagen.frames import read_frame, street_under
 
 from . import fsvg
-from .street import DARKEST, SIZE, Street, resized
+from .pictures import SIZE, resized
+from .street import DARKEST, Street
 
 View: TypeAlias = Callable[[], list[Street]]
 """Reads one camera position, under each of its suns."""

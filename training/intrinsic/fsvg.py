@@ -3,13 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 from unshade.colour import to_linear
 
-from datagen.dataset import DatasetError
-
-from .street import DARKEST, SIZE, Street, resized
+from .pictures import SIZE, read_bytes, resized
+from .street import DARKEST, Street
 
 PHOTO = "_final.webp"
 FIELD_OF_VIEW = np.radians(50)  # from top to bottom; assumed, as the three pictures do not hold it
@@ -27,12 +24,3 @@ def read(path: Path) -> Street:
     focal = height / 2 / np.tan(FIELD_OF_VIEW / 2)
     focals = (focal * SIZE[1] / width, focal * SIZE[0] / height)
     return Street(photo, albedo, photo / albedo.clip(DARKEST), None, valid, resized(disparity), focals)
-
-
-def read_bytes(path: Path) -> NDArray[np.float32]:
-    """An 8-bit picture's red, green and blue, from 0 to 255."""
-    try:
-        with Image.open(path) as picture:
-            return np.asarray(picture.convert("RGB"), np.float32)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise DatasetError(f"{path} cannot be read ({error})") from error

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch.nn import functional
 from unshade.colour import Linear
 
 from .measures import Mask
 
-SIZE = (240, 320)
 DARKEST = 1e-3  # what an albedo is raised to before it divides
 
 
@@ -27,12 +24,3 @@ class Street:
     @property
     def light(self) -> Linear:
         return self.shading if self.shadow is None else self.shading * self.shadow
-
-
-def resized(layer: NDArray[np.float32], size: tuple[int, ...] = SIZE) -> NDArray[np.float32]:
-    """Height × width, with or without channels, through a triangle filter."""
-    if layer.shape[:2] == size:
-        return layer
-    planes = torch.tensor(np.atleast_3d(layer)).permute(2, 0, 1)[None]
-    planes = functional.interpolate(planes, size, mode="bilinear", antialias=True)
-    return planes[0].permute(1, 2, 0).numpy().reshape(*size, *layer.shape[2:])

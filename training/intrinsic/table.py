@@ -27,6 +27,10 @@ class Table:
         for method in self.frames:
             figures = [f"{error:.4f}" for layer in layers for error in self.mean(method, layer)]
             rows.append([method, *figures, *(f"{figure:.3f}" for figure in self.extras[method].values())])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        rows.insert(1, ["-" * width for width in widths])
-        return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+        return markdown(rows)
+
+
+def markdown(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in ruled)

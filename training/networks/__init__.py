@@ -1,5 +1,6 @@
 """The networks that a preset can name."""
 
+from ..derendernet.network import DeRenderNet
 from .base import Network
 from .paper import PaperNet
 from .renderer import RendererNet
@@ -10,5 +11,6 @@ NETWORKS: dict[str, type[Network]] = {
     "surface": SurfaceNet,
     "paper": PaperNet,
     "scene": SceneNet,
+    "scene-paper": DeRenderNet,
     "scene-renderer": RendererNet,
 }

@@ -1,0 +1,33 @@
+"""The models that the commands compare."""
+
+from pathlib import Path
+
+import unshade
+from unshade.colour import Linear
+
+from ..devices import best_device
+from ..intrinsic.scores import Layers
+from ..intrinsic.street import Street
+from ..weights import WeightsError, load_network
+from .network import DeRenderNet
+
+
+class Shipped:
+    """The scene model, through the package's public functions. It gets no depth."""
+
+    def albedo(self, photo: Linear) -> Linear:
+        return unshade.delight(photo, model="scene")
+
+    def decompose(self, street: Street) -> Layers:
+        return Layers(**unshade.decompose(street.photo, model="scene", maps=Layers._fields))
+
+
+def load(name: str) -> Shipped | DeRenderNet:
+    return Shipped() if name == "scene" else load_paper(name)
+
+
+def load_paper(path: str) -> DeRenderNet:
+    name, network = load_network(Path(path))
+    if not isinstance(network, DeRenderNet):
+        raise WeightsError(f"{path} holds a {name} network; give weights of the scene/paper preset")
+    return network.to(best_device()).eval()
