@@ -41,7 +41,7 @@ def nearness(depth: Pixels, inverse: bool = False) -> Nearness:
             is_surface &= near[sample] > np.quantile(near[sample][is_surface], 0.9) / HORIZON
         levels = np.unique(values[sample][is_surface])
         if len(levels) < 2:
-            raise ValueError("the depth map shows no shape: it is empty, or all one value")
+            raise ValueError("the depth map shows no shape: it is empty or all one value, or only sky")
         unit, horizon = np.median(near[sample][is_surface]), near[sample][is_surface].min()
         near = np.where(is_known & (near > horizon / 2), near / unit, 0)
 

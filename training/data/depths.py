@@ -18,9 +18,9 @@ from datagen.frames import read_frame, street_under
 from datagen.lighting import Sun
 
 SKY = 9000  # metres
-FAULTS = {"none": 0.35, "blurred": 0.2, "noisy": 0.15, "8-bit": 0.1, "8-bit inverse": 0.2}
+FAULTS = {"exact": 0.35, "blurred": 0.2, "noisy": 0.15, "8-bit": 0.1, "8-bit inverse": 0.2}
 VERSIONS = 2  # of each frame's depth
-KEPT = 1000  # frames that a run holds in memory, at about 8 MB each
+KEPT = 1000  # frames that a run holds in memory, at about 9 MB each
 
 
 def true_light(record: dict[str, Any], sun: int) -> NDArray[np.float32]:
@@ -55,7 +55,7 @@ class Lit:
     shape: Tensor  # as `Shape.features`
     light: Tensor  # as `Shape.levelled`
     shading: Tensor
-    weight: Tensor  # 0 in the sky and at its edge
+    weight: Tensor  # how much an error shows in the picture: 0 in the sky, and little on black paint
 
 
 class Depths:
@@ -80,7 +80,7 @@ class Depths:
         def fitted(layer: NDArray[np.float32]) -> Tensor:
             return torch.from_numpy(resize(layer, shapes[0].features.shape[1:], False)).permute(2, 0, 1).half()
 
-        weight = fitted(frame["sky_mask"][..., None]) < 0.02
+        weight = fitted(np.sqrt(frame["albedo"].clip(0)) * (frame["sky_mask"][..., None] < 0.02))
         shadings = [fitted(street_under(frame, record, n)["shading"].clip(0, 20)) for n in range(len(record["suns"]))]
         features = [torch.from_numpy(shape.features).half() for shape in shapes]
         return [

@@ -31,11 +31,11 @@ class Renderer(Part):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = nn.Conv2d(CHANNELS + 3, FINE, 1)
+        self.stem = nn.Conv2d(CHANNELS + 4, FINE, 1)
         pairs = list(zip((FINE, *WIDTHS), WIDTHS, strict=False))
-        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b, 1 + (b > 32))) for a, b in pairs)
+        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b)) for a, b in pairs)
         self.lighting = nn.Linear(6, WIDTHS[-1])
-        self.bottom = Residual(WIDTHS[-1], 3)
+        self.bottom = Residual(WIDTHS[-1])
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairs)
         self.mix = nn.ModuleList(nn.Conv2d(a, a, 3, padding=1) for a, _ in pairs)
         self.head = silent(nn.Conv2d(FINE, 8, 1))
@@ -44,7 +44,8 @@ class Renderer(Part):
         sun, share = light[:, :3, None, None], light[:, 3:, None, None]
         normal, mean = shape[:, :3], shape[:, 3:6]
         cosines = [(each * sun).sum(1, keepdim=True) for each in (normal, mean)]
-        x, skips = self.stem(torch.cat([shape, *cosines, cosines[0].relu()], 1)), []
+        scatter = (1.001 - mean.square().sum(1, keepdim=True)).clamp(min=1e-3).sqrt()
+        x, skips = self.stem(torch.cat([shape, *cosines, cosines[0].relu(), scatter], 1)), []
         for down in self.down:
             skips.append(x)
             x = down(x.relu())
@@ -84,7 +85,7 @@ class RendererNet(Network):
         @torch.inference_mode()
         def validate() -> Report:
             shading, physics = (renderer(batch.shape, batch.light) for renderer in (self.renderer, untrained))
-            rows = [torch.cat([*(layer * batch.weight)[:8]], 2) for layer in (physics, shading, batch.shading)]
+            rows = [torch.cat([*(layer * (batch.weight > 0))[:8]], 2) for layer in (physics, shading, batch.shading)]
             errors = {"overall": float(_error(shading, batch)), "untrained": float(_error(physics, batch))}
             return Report(errors, to_srgb((torch.cat(rows, 1) / 2).clamp(0, 1).permute(1, 2, 0).cpu().numpy()))
 
