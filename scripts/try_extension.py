@@ -50,9 +50,14 @@ def press_the_button(archive: str) -> None:
     albedo = base_colour.links[0].from_node.image
     assert albedo.packed_file and albedo.size[:] == photo.size[:]
     assert np.mean(albedo.pixels[:]) > np.mean(photo.pixels[:]) + 0.005, "the sample's shadows did not come up"
+    assert all(tree.nodes["Principled BSDF"].inputs[name].is_linked for name in ("Normal", "Roughness"))
+    photo.scale(1280, 1024)  # large enough for the refiners
+    for model in ("surface", "scene"):
+        assert bpy.ops.unshade.delight(model=model) == {"FINISHED"}
+    assert "Shadow Strength" in base_colour.links[0].from_node.inputs
     assert "onnxruntime" not in sys.modules
     assert _contents(folder) == contents, "the add-on wrote into its own folder"  # root can, whatever the mode
-    print(f"Blender {bpy.app.version_string} installed {Path(archive).name} and de-lit the sample", flush=True)
+    print(f"Blender {bpy.app.version_string} installed {Path(archive).name} and de-lit with both models", flush=True)
     os._exit(0)  # the bpy 4.2 wheel crashes at exit once any add-on's operator has been registered
 
 

@@ -50,6 +50,8 @@ def base_colour() -> bpy.types.Image:
 def click(image: bpy.types.Image) -> None:
     """Put `image` on the default cube, and start de-lighting it."""
     tree = bpy.data.materials["Material"].node_tree
+    for old in [node for node in tree.nodes if node.type not in ("BSDF_PRINCIPLED", "OUTPUT_MATERIAL")]:
+        tree.nodes.remove(old)
     node = tree.nodes.new("ShaderNodeTexImage")
     node.image = image
     tree.links.new(node.outputs[0], tree.nodes["Principled BSDF"].inputs[0])
@@ -62,7 +64,7 @@ def wait() -> Iterator[None]:
         yield
     for _ in range(5):
         yield
-    assert not workers() and not list(Path(tempfile.gettempdir()).glob("unshade-*"))
+    assert len(workers()) <= 1 and not list(Path(tempfile.gettempdir()).glob("unshade-*"))
 
 
 def interruptions() -> Iterator[None]:
@@ -77,11 +79,11 @@ def interruptions() -> Iterator[None]:
         bpy.ops.wm.read_homefile(load_ui=False)
         yield
         click(bpy.data.images.load(str(SAMPLE)))
-        while not workers():
-            assert STEPPING.running, "the worker did not start"
+        while not STEPPING.running.job.progress:
             yield
         action()
         yield from wait()
+        assert name != "Esc" or not workers(), "the worker went on after Esc"
         assert not any(image.unshade.format or image.packed_file for image in bpy.data.images), name
         print(f"{name} during a run: no harm", flush=True)
 
@@ -89,8 +91,14 @@ def interruptions() -> Iterator[None]:
     yield from wait()
     assert base_colour().name == "sample_albedo"
     call(bpy.ops.ed.undo)
-    assert base_colour().name == "sample.jpg" and "sample_albedo" not in bpy.data.images
+    assert base_colour().name == "sample.jpg" and not any(image.unshade.format for image in bpy.data.images)
     print("one undo reverts a finished run", flush=True)
+
+    warm = workers()
+    click(base_colour())
+    yield from wait()
+    assert base_colour().name == "sample_albedo" and workers() == warm
+    print("a second click reuses the worker", flush=True)
 
 
 def stalls(folder: Path) -> Iterator[None]:
@@ -109,9 +117,10 @@ def stalls(folder: Path) -> Iterator[None]:
             yield
         assert base_colour().unshade.photo == image
         start = time.thread_time()
-        assert base_colour().size[:] == (4096, 4096)
+        maps = [each for each in bpy.data.images if each.unshade.photo == image]
+        assert [each.size[:] for each in maps] == [(4096, 4096)] * 4
         stall, decoding = np.diff(times).max(), time.thread_time() - start
-        print(f"4096², {name}: longest stall {stall:.3f} s; Blender decodes the result in {decoding:.3f} s", flush=True)
+        print(f"4096², {name}: longest stall {stall:.3f} s; Blender decodes the maps in {decoding:.3f} s", flush=True)
         assert stall <= LONGEST_STALL
 
 

@@ -112,12 +112,12 @@ def inventory():
     )
 
 
-def bake(width=WIDTH, height=HEIGHT):
-    """What Cycles sees in the active plane's Base Color, in linear light, top row first."""
+def bake(width=WIDTH, height=HEIGHT, socket="Base Color"):
+    """What Cycles sees in that input of the active plane's shader, in linear light, top row first."""
     bpy.context.scene.render.engine = "CYCLES"
     bpy.context.scene.cycles.samples = 1
     shader().inputs["Emission Strength"].default_value = 1
-    link = tree().links.new(shader().inputs["Base Color"].links[0].from_socket, shader().inputs["Emission Color"])
+    link = tree().links.new(shader().inputs[socket].links[0].from_socket, shader().inputs["Emission Color"])
     target = tree().nodes.new("ShaderNodeTexImage")
     target.image = image = bpy.data.images.new("Baked", width, height, float_buffer=True)
     tree().nodes.active = target

@@ -51,15 +51,18 @@ def test_the_result_takes_the_originals_place_and_settings(original):
     assert original.inputs["Vector"].is_linked and np.array_equal(pixels(original.image), before)
 
 
-def test_new_nodes_cover_no_others_and_flow_left_to_right(original):
+@pytest.mark.parametrize("model", ["surface", "scene"])
+def test_new_nodes_cover_no_others_and_flow_left_to_right(original, model):
     original.parent = add("NodeFrame", (-50, 70))
     add("ShaderNodeTexImage", (position(original).x, position(original).y - 300))
-    bpy.ops.unshade.delight()
+    bpy.ops.unshade.delight(model=model)
     bpy.ops.unshade.paint_mask()
     nodes = [node for node in tree().nodes if node.type != "FRAME"]
     for left, right in combinations(sorted(nodes, key=lambda node: position(node).x), 2):
         dx, dy = position(right) - position(left)
-        assert dx >= left.width or abs(dy) >= 280, (left.name, right.name)
+        upper = left if dy < 0 else right
+        height = 40 if upper.hide else 280 if upper.type == "TEX_IMAGE" else 170
+        assert dx >= left.width or abs(dy) >= height, (left.name, right.name)
     assert all(position(link.from_node).x + link.from_node.width < position(link.to_node).x for link in tree().links)
 
 
@@ -141,7 +144,7 @@ def test_the_blend_keeps_the_colour_of_half_transparent_pixels(tmp_path):
 
 
 def test_a_new_mask_protects_nothing_and_can_be_removed(original):
-    bpy.ops.unshade.delight()
+    bpy.ops.unshade.delight(whole_material=False)
     albedo, before = feeding(), studio.bake()
     bpy.ops.unshade.paint_mask()
     assert tree().nodes.active.image.colorspace_settings.is_data
@@ -212,7 +215,7 @@ def test_a_batch_does_each_shared_image_once_and_goes_past_a_missing_one(path, t
     nodes = [studio.textured_plane(image) for image in (missing, shared, shared, other, unselected)]
     for item in bpy.data.objects:
         item.select_set(item != bpy.context.object)
-    assert bpy.ops.unshade.delight_selected() == {"FINISHED"}
+    assert bpy.ops.unshade.delight_selected(whole_material=False) == {"FINISHED"}
     shown = [node.id_data.nodes["Principled BSDF"].inputs["Base Color"].links[0].from_node.image.name for node in nodes]
     assert shown == ["c.png", "a_albedo", "a_albedo", "b_albedo", "d.png"] and len(bpy.data.images) == 6
     assert "De-lit 2 photos, but not c.png" in capfd.readouterr().out

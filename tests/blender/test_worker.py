@@ -1,12 +1,16 @@
 """What can happen while the worker runs. Blender has no event loop here; scripts/try_window.py uses a real one."""
 
+import os
 import subprocess
+import sys
 import time
-from types import SimpleNamespace
 
 import bpy
+import numpy as np
 import pytest
-from unshade.blender import command, job
+import unshade
+from unshade.blender import command, job, stored, warm
+from unshade.blender.warm import WORKER
 
 from tests.blender import studio
 from tests.blender.studio import load, save
@@ -14,17 +18,16 @@ from tests.blender.studio import load, save
 
 @pytest.fixture
 def meanwhile(monkeypatch):
-    """`meanwhile(action)` calls `action(worker)` as soon as the real worker has started. Returns the workers."""
-    workers = []
+    """`meanwhile(action)` calls `action(process)` once, as soon as the real worker has been given its work."""
 
     def arrange(action):
-        def start(*arguments, **options):
-            workers.append(subprocess.Popen(*arguments, **options))
-            action(workers[-1])
-            return workers[-1]
+        def send(folder):
+            del WORKER._send
+            process = WORKER._send(folder)
+            action(process)
+            return process
 
-        monkeypatch.setattr(job, "subprocess", SimpleNamespace(Popen=start, DEVNULL=subprocess.DEVNULL))
-        return workers
+        monkeypatch.setitem(vars(WORKER), "_send", send)
 
     return arrange
 
@@ -34,27 +37,78 @@ def original(tmp_path):
     return studio.textured_plane(load(save(tmp_path / "wall_1.png")))
 
 
-def test_a_killed_worker_is_reported_and_changes_nothing(original, meanwhile):
+def test_a_second_click_reuses_the_worker_and_unregistering_ends_it(original):
+    bpy.ops.unshade.delight()
+    process = WORKER.process
+    bpy.ops.unshade.delight()
+    assert WORKER.process is process and process.poll() is None
+    unshade.unregister()
+    assert process.poll() is not None
+    unshade.register()
+
+
+def test_a_relative_path_follows_blenders_folder_not_the_workers(tmp_path, monkeypatch):
+    WORKER.start()
+    monkeypatch.chdir(save(tmp_path / "wall.png").parent)
+    assert bpy.ops.unshade.import_photo(filepath="wall.png") == {"FINISHED"}
+
+
+def test_an_idle_worker_ends_and_a_click_at_that_moment_still_works(original, monkeypatch):
+    WORKER.stop()
+    monkeypatch.setattr(warm, "IDLE_SECONDS", 0.1)
+    idle = WORKER.start()
+    assert idle.wait(60) == 0
+    monkeypatch.setattr(warm, "IDLE_SECONDS", 300)
+    monkeypatch.setitem(vars(WORKER), "_send", lambda _folder: vars(WORKER).pop("_send") and idle)
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+
+
+def test_the_worker_ends_when_its_parent_crashes():
+    script = "import os; from unshade.blender.warm import WORKER; print(WORKER.start().pid, flush=True); os._exit(9)"
+    pid = int(subprocess.run([sys.executable, "-c", script], capture_output=True).stdout)
+    for _ in range(600):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+        if state[:1] in ("", "Z"):
+            return
+        time.sleep(0.1)
+    os.kill(pid, 9)
+    pytest.fail("the worker outlived its parent")
+
+
+def test_a_killed_worker_is_reported_and_the_next_click_works(original, meanwhile):
+    WORKER.stop()
     before = studio.inventory()
     meanwhile(lambda worker: worker.kill())
     with pytest.raises(RuntimeError, match=r"worker was stopped .* nothing was changed"):
         bpy.ops.unshade.delight()
     assert studio.inventory() == before
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+    WORKER.process.kill()  # and one that dies between clicks is not even noticed
+    WORKER.process.wait()
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
 
 
-def test_cancelling_at_any_step_leaves_no_process_image_or_file(original, meanwhile, tmp_path):
+def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path):
     original.image.source = "SEQUENCE"
     painted = bpy.data.images.new("Painted", 8, 8)
     before, files = studio.inventory(), sorted(tmp_path.iterdir())
-    workers = meanwhile(lambda worker: None)
+    WORKER.stop()
     for last_step in range(1, 8):
         with job.Job() as work:
-            steps = work.run([painted.session_uid, original.image.session_uid], tileable=False)
+            steps = work.run([painted.session_uid, original.image.session_uid], job.Settings("scene"))
             for _ in range(last_step):
                 next(steps)
+            process = WORKER.process
             steps.close()
         assert (studio.inventory(), sorted(tmp_path.iterdir())) == (before, files)
-    assert workers and all(worker.returncode for worker in workers)
+    assert process.returncode
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+
+
+def test_oversized_pixels_are_refused_unread(tmp_path):
+    np.lib.format.open_memmap(tmp_path / "a.npy", "w+", np.uint8, (16385, 16384, 1))
+    with pytest.raises(unshade.UnshadeError, match="16384×16385 pixels is past the limit"):
+        stored.read(tmp_path / "a.npy")
 
 
 @pytest.mark.parametrize("victim", ["material", "image", "node"])
@@ -85,7 +139,7 @@ def test_the_result_finds_its_place_after_an_undo_and_a_renaming(original, meanw
 def test_progress_rises_to_the_end(original):
     seen = []
     with job.Job() as work:
-        for _ in work.run([original.image.session_uid], tileable=False):
+        for _ in work.run([original.image.session_uid], job.Settings()):
             seen.append(work.progress)
             time.sleep(0.002)
     assert seen == sorted(seen) and seen[0] == 0 and 0.8 < seen[-1] <= 1

@@ -1,7 +1,8 @@
 """The nodes that stand in for one photo in a material.
 
 The albedo is wired straight to whatever the photo fed, which is what exporters understand. A blend node stands
-between them only while the strength, the mask or the comparison needs it.
+between them only while the strength, the mask or the comparison needs it. The scene model puts its layers' node
+first: albedo → layers → blend.
 """
 
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ from uuid import uuid4
 from bpy.types import Image, Node, NodeLink, NodeTree, bpy_struct
 
 from . import layout
-from .blend import blend_group, is_blend
-from .records import check_format, mark
+from .groups import BLEND, LAYERS, add_group, is_group
+from .records import LAYER_MAPS, MATERIAL_MAPS, check_format, mark
 
 OUTPUTS = ("Color", "Alpha")
+CONVERTERS = ("NORMAL_MAP", "DISPLACEMENT")
 SAMPLING = ("interpolation", "projection", "projection_blend", "extension")
 
 
@@ -30,7 +32,8 @@ class Chain:
             # Duplicating a node copies its record, so there may be several; the likeliest shows the right image.
             photos = [photo for photo in _relatives(albedo, "photo") if photo.image]
             photos.sort(key=lambda photo: not albedo.image or photo.image != albedo.image.unshade.photo)
-            if photos and node in (photos[0], albedo, cls(photos[0], albedo).mask):
+            is_map = node.unshade.role in MATERIAL_MAPS + LAYER_MAPS
+            if photos and (is_map or node in (photos[0], albedo, cls(photos[0], albedo).mask)):
                 return cls(photos[0], albedo)
         return None
 
@@ -44,21 +47,35 @@ class Chain:
         return self.photo.id_data
 
     @property
+    def layers(self) -> Node | None:
+        return _group_after(self.albedo, LAYERS)
+
+    @property
+    def delit(self) -> Node:
+        """The node that gives the de-lit colour, before any blending with the photo."""
+        return self.layers or self.albedo
+
+    @property
     def blend(self) -> Node | None:
-        links = (link for output in self.albedo.outputs for link in output.links)
-        return next((link.to_node for link in links if is_blend(link.to_node)), None)
+        return _group_after(self.delit, BLEND)
 
     @property
     def mask(self) -> Node | None:
         links = self.blend.inputs["Mask"].links if self.blend else ()
         return next((link.from_node for link in links if link.from_node.type == "TEX_IMAGE"), None)
 
-    def show(self, albedo: Image) -> None:
-        """Make the material use `albedo` in the photo's place."""
-        self.albedo.image = albedo
-        _copy_sampling(self.photo, self.albedo)
+    def twin(self, role: str) -> Node | None:
+        """The Image Texture node of one of the photo's maps."""
+        return next(iter(_relatives(self.albedo, role)), None)
+
+    def show(self, images: dict[str, Image]) -> None:
+        """Make the material use the albedo in the photo's place, and bring the maps that it has up to date."""
+        for role, image in images.items():
+            if node := self.twin(role):
+                node.image = image
+                _copy_sampling(self.photo, node)
         _copy_fields(self.photo.color_mapping, self.albedo.color_mapping)
-        end = self.blend or self.albedo
+        end = self.blend or self.delit
         if not end.outputs["Color"].is_linked:  # otherwise any link from the photo is one that the user put back
             self._move_links(self.photo, end)
         if not end.outputs["Color"].is_linked:
@@ -72,6 +89,13 @@ class Chain:
             other.select = other == node
         self.tree.nodes.active = node
 
+    def update_comparison(self) -> None:
+        """Show Original shows the material as it was, so without the maps too."""
+        for node in filter(None, map(self.twin, MATERIAL_MAPS)):
+            for link in _ends(node):
+                link.is_muted = self.albedo.unshade.show_photo
+        self.update_blend()
+
     def update_blend(self) -> None:
         record = self.albedo.unshade
         strength = 0 if record.show_photo else record.strength
@@ -79,8 +103,34 @@ class Chain:
         if strength < 1 or (blend and not self._is_plain(blend)):
             (blend or self._add_blend()).inputs["Strength"].default_value = strength
         elif blend:
-            self._move_links(blend, self.albedo)
+            self._move_links(blend, self.delit)
             self.tree.nodes.remove(blend)
+
+    def add_map(self, role: str, image: Image) -> Node:
+        return _add_twin(self.photo, image, role)
+
+    def remove_maps(self, roles: tuple[str, ...]) -> None:
+        """With the Normal Map and Displacement nodes that they feed."""
+        for node in filter(None, map(self.twin, roles)):
+            for each in {node, *(link.from_node for link in _ends(node))}:
+                self.tree.nodes.remove(each)
+
+    def add_layers(self, images: dict[str, Image]) -> None:
+        if not (layers := self.layers):
+            layers = add_group(self.tree, LAYERS)
+            layout.place_after(layers, self.albedo)
+            self._move_links(self.albedo, layers, into_blend=True)
+            self.tree.links.new(self.albedo.outputs["Color"], layers.inputs["Albedo"])
+            self.tree.links.new(self.albedo.outputs["Alpha"], layers.inputs["Alpha"])
+        for role in LAYER_MAPS:
+            if not self.twin(role):
+                self.tree.links.new(self.add_map(role, images[role]).outputs["Color"], layers.inputs[role.title()])
+
+    def remove_layers(self) -> None:
+        if layers := self.layers:
+            self._move_links(layers, self.albedo, into_blend=True)
+            self.tree.nodes.remove(layers)
+        self.remove_maps(LAYER_MAPS)
 
     def add_mask(self) -> Node:
         blend = self.blend or self._add_blend()
@@ -95,22 +145,20 @@ class Chain:
 
     def _is_plain(self, blend: Node) -> bool:
         """Whether no mask, and no node of the user's, would be cut off along with `blend`."""
-        return all(link.from_node in (self.photo, self.albedo) for socket in blend.inputs for link in socket.links)
+        return all(link.from_node in (self.photo, self.delit) for socket in blend.inputs for link in socket.links)
 
     def _add_blend(self) -> Node:
-        blend = self.tree.nodes.new("ShaderNodeGroup")
-        blend.node_tree = blend_group()
-        blend.select = blend.show_options = False
-        layout.place_after(blend, self.photo)
-        self._move_links(self.albedo, blend)
-        for name, node in (("Photo", self.photo), ("Albedo", self.albedo)):
+        blend = add_group(self.tree, BLEND)
+        layout.place_after(blend, self.layers or self.photo)
+        self._move_links(self.delit, blend)
+        for name, node in (("Photo", self.photo), ("Albedo", self.delit)):
             self.tree.links.new(node.outputs["Color"], blend.inputs[name])
             self.tree.links.new(node.outputs["Alpha"], blend.inputs[f"{name} Alpha"])
         return blend
 
-    def _move_links(self, source: Node, target: Node) -> None:
+    def _move_links(self, source: Node, target: Node, into_blend: bool = False) -> None:
         for name in OUTPUTS:
-            links: list[NodeLink] = [link for link in source.outputs[name].links if not is_blend(link.to_node)]
+            links = [link for link in source.outputs[name].links if into_blend or not is_group(link.to_node, BLEND)]
             for socket, muted in [(link.to_socket, link.is_muted) for link in links]:
                 self.tree.links.new(target.outputs[name], socket).is_muted = muted
 
@@ -118,6 +166,20 @@ class Chain:
         sockets = (node.inputs["Base Color"] for node in self.tree.nodes if node.type == "BSDF_PRINCIPLED")
         if free := next((socket for socket in sockets if not socket.is_linked), None):
             self.tree.links.new(source.outputs["Color"], free)
+
+
+def _group_after(node: Node, kind: str) -> Node | None:
+    links = (link for output in node.outputs for link in output.links)
+    return next((link.to_node for link in links if is_group(link.to_node, kind)), None)
+
+
+def _ends(texture: Node) -> list[NodeLink]:
+    """The links by which a map enters the material, past any node that converts it."""
+    return [
+        end
+        for link in texture.outputs["Color"].links
+        for end in (link.to_node.outputs[0].links if link.to_node.type in CONVERTERS else [link])
+    ]
 
 
 def _relatives(node: Node, role: str) -> list[Node]:
@@ -130,7 +192,8 @@ def _relatives(node: Node, role: str) -> list[Node]:
 def _add_twin(photo: Node, image: Image | None, role: str) -> Node:
     """A new Image Texture node that lays `image` on the surface exactly where the photo lies."""
     node = photo.id_data.nodes.new("ShaderNodeTexImage")
-    node.image, node.label, node.width, node.hide = image, f"Unshade {role.title()}", photo.width, photo.hide
+    node.image, node.label, node.width, node.select = image, f"Unshade {role.title()}", photo.width, False
+    node.hide = photo.hide or role in MATERIAL_MAPS + LAYER_MAPS
     mark(node, role, key=photo.unshade.key)
     _copy_sampling(photo, node)
     layout.place_below(node, photo)
@@ -140,6 +203,8 @@ def _add_twin(photo: Node, image: Image | None, role: str) -> Node:
 def _copy_sampling(source: Node, target: Node) -> None:
     for name in SAMPLING:
         setattr(target, name, getattr(source, name))
+    if target.extension == "CLIP" and target.unshade.role in MATERIAL_MAPS:  # black would be a mirror in a pit
+        target.extension = "EXTEND"
     _copy_fields(source.image_user, target.image_user)
     _copy_fields(source.texture_mapping, target.texture_mapping)
     for link in source.inputs["Vector"].links:

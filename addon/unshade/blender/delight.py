@@ -1,20 +1,20 @@
 """The De-light button: `bpy.ops.unshade.delight()`."""
 
-# Blender declares a property with a call in an annotation.
-# mypy: disable-error-code="valid-type"
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import bpy
-from bpy.props import BoolProperty
 from bpy.types import ID, Context, Event, Image, Node, Operator
 
 from ..errors import UnshadeError
+from . import material
 from .chain import Chain
-from .job import Job
+from .job import Job, Result
+from .records import MAPS, MATERIAL_MAPS
+from .results import drop_unused
 from .stepping import SteppingOperator, Steps
-from .targets import Target, active_targets, selected_targets
+from .targets import Target, active_chain, active_targets, selected_targets
 from .uids import find
 
 
@@ -31,7 +31,7 @@ class Bookmark:
         if not target.node:
             return cls(target.photo.session_uid, None, "")
         tree = target.node.id_data
-        owner = next((material for material in bpy.data.materials if material.node_tree == tree), tree)
+        owner = next((each for each in bpy.data.materials if each.node_tree == tree), tree)
         return cls(target.photo.session_uid, owner.session_uid, target.node.name)
 
     def node(self) -> Node | None:
@@ -43,8 +43,6 @@ class Bookmark:
 
 class _Delight(SteppingOperator):
     targets: Callable[[Context], Iterable[Target]]
-
-    tileable: BoolProperty(name="Tileable", description="Keep a tiling texture seamless", options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls: type[Operator], context: Context) -> bool:
@@ -62,20 +60,19 @@ class _Delight(SteppingOperator):
 
     def steps(self, job: Job) -> Steps:
         bookmarks = [Bookmark.of(target) for target in dict.fromkeys(self.targets(bpy.context))]
-        is_set = self.properties.is_property_set("tileable")
-        tileable = self.tileable if is_set else bpy.context.scene.unshade.tileable
         photo_uids = list(dict.fromkeys(bookmark.photo_uid for bookmark in bookmarks))
         done = 0
-        for result in (yield from job.run(photo_uids, tileable)):
+        for result in (yield from job.run(photo_uids, self.settings())):
             uses = [bookmark for bookmark in bookmarks if bookmark.photo_uid == result.photo.session_uid]
             nodes = [node for bookmark in uses if (node := bookmark.node())]
             is_loose = uses[0].owner_uid is None
             if nodes or is_loose:
                 job.keep(result)
-                result.albedo.use_fake_user |= is_loose  # or Blender would not save it
+                result.images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
                 for node in nodes:
-                    _wire(node, result.albedo)
-                _show_in_editor(result.photo, result.albedo)
+                    job.kept += wire(node, result)
+                _show_in_editor(result.photo, result.images["albedo"])
+                drop_unused(result.photo)
                 done += 1
         return done
 
@@ -96,9 +93,39 @@ class DelightSelected(_Delight):
     targets = staticmethod(selected_targets)
 
 
-def _wire(node: Node, albedo: Image) -> None:
-    if node.image != albedo:  # an albedo node whose photo node was deleted has its new image already
-        (Chain.around(node) or Chain.create(node, albedo)).show(albedo)
+class RemoveMaps(Operator):
+    """Take Unshade's roughness, normal and displacement out of this material, and keep the albedo"""
+
+    bl_idname = "unshade.remove_maps"
+    bl_label = "Remove Maps"
+    bl_options: ClassVar[set[str]] = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("The material has no maps from Unshade")
+        return bool((chain := active_chain(context)) and any(map(chain.twin, MATERIAL_MAPS)))
+
+    def execute(self, context: Context) -> set[str]:
+        chain = active_chain(context)
+        assert chain
+        chain.remove_maps(MATERIAL_MAPS)
+        drop_unused(chain.photo.image)
+        return {"FINISHED"}
+
+
+def wire(node: Node, result: Result) -> list[str]:
+    """Put `result` in the place of the photo's `node`. Returns what the material had of its own."""
+    chain = Chain.around(node)
+    if not chain and node.image.unshade.role in MAPS:  # the photo's node was deleted; this one has its new image
+        return []
+    chain = chain or Chain.create(node, result.images["albedo"])
+    chain.show(result.images)
+    if "shading" in result.images:  # what the other model made belongs to the albedo that has just been replaced
+        chain.remove_maps(MATERIAL_MAPS)
+        chain.add_layers(result.images)
+    else:
+        chain.remove_layers()
+    return material.wire(chain, result.images, result.outcome) if "normal" in result.images else []
 
 
 def _show_in_editor(photo: Image, albedo: Image) -> None:

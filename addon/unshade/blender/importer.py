@@ -3,6 +3,7 @@
 # Blender declares a property with a call in an annotation.
 # mypy: disable-error-code="valid-type"
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,15 +12,16 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, FileHandler, Image, Material, Menu, Object
 
 from ..errors import UnshadeError
-from .chain import Chain
+from .delight import wire
 from .job import Job, Result
-from .stepping import SteppingOperator, Steps
+from .stepping import SteppingOperator, Steps, draw_options
 from .task import Outcome
 from .uids import find, remove_image
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".tga", ".bmp", ".exr", ".hdr")
 PLANE_SIZE = 2.0  # the longer side, as long as that of Blender's own plane
 ROUGHNESS = 0.9  # most of what lies outdoors is matt, and the default sheen washes the albedo out
+SUBDIVISIONS = (7, 9)  # in the viewport and in renders: 128 and 512 faces along a side
 CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 UPRIGHT = {1: "0123", 2: "1032", 3: "2301", 4: "3210", 5: "2103", 6: "1230", 7: "0321", 8: "3012"}
 """For each EXIF orientation, which corner of the stored picture belongs at each corner of the plane."""
@@ -42,7 +44,7 @@ class ImportPhoto(SteppingOperator):
         return context.mode == "OBJECT" and not SteppingOperator.running
 
     def draw(self, context: Context) -> None:
-        self.layout.prop(context.scene.unshade, "tileable")
+        draw_options(self.layout, context)
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         if self.filepath:
@@ -58,7 +60,7 @@ class ImportPhoto(SteppingOperator):
             return {"CANCELLED"}
         # The file browser's operator ends here. A second one does the work, and owns the undo step.
         try:
-            bpy.ops.unshade.import_photo("INVOKE_DEFAULT", True, filepath=self.filepath)
+            bpy.ops.unshade.import_photo("INVOKE_DEFAULT", True, filepath=self.filepath, **asdict(self.settings()))
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
         return {"CANCELLED"}
@@ -72,10 +74,10 @@ class ImportPhoto(SteppingOperator):
         selected = [item.session_uid for item in bpy.context.view_layer.objects.selected]
         photo_uid = bpy.data.images.load(str(path)).session_uid
         try:
-            for result in (yield from job.run([photo_uid], bpy.context.scene.unshade.tileable)):
+            for result in (yield from job.run([photo_uid], self.settings())):
                 job.keep(result)
                 _make_relative(result.photo)
-                _assign(_new_material(path.stem, result), selected, result.outcome)
+                _new_material(path.stem, result, selected)
                 preview_materials(bpy.context)
                 photo_uid = 0
                 return 1
@@ -113,7 +115,7 @@ def _make_relative(photo: Image) -> None:
         photo.filepath_raw = bpy.path.relpath(photo.filepath)
 
 
-def _new_material(name: str, result: Result) -> Material:
+def _new_material(name: str, result: Result, object_uids: list[int]) -> None:
     material = bpy.data.materials.new(name)
     if not material.node_tree:
         material.use_nodes = True
@@ -126,18 +128,33 @@ def _new_material(name: str, result: Result) -> Material:
     tree.links.new(photo.outputs["Color"], shader.inputs["Base Color"])
     if result.outcome.has_alpha:
         tree.links.new(photo.outputs["Alpha"], shader.inputs["Alpha"])
-    Chain.create(photo, result.albedo).show(result.albedo)
-    return material
+    plane = _assign(material, object_uids, result.outcome)
+    wire(photo, result)  # last, because the displacement's scale is measured on the object
+    if plane and "height" in result.images:
+        _displace(plane, result.outcome)
 
 
-def _assign(material: Material, object_uids: list[int], outcome: Outcome) -> None:
+def _assign(material: Material, object_uids: list[int], outcome: Outcome) -> Object | None:
+    """Returns the new plane, if one was needed."""
     objects = [item for uid in object_uids if (item := find(bpy.data.objects, uid))]
     surfaces = [item for item in objects if item.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
     editable = [item for item in surfaces if not item.library and not item.data.library]
-    for item in editable or [_new_plane(material.name, outcome)]:
+    plane = None if editable else _new_plane(material.name, outcome)
+    for item in [plane] if plane else editable:
         replaced, item.active_material = item.active_material, material
         if replaced and not replaced.users and not replaced.library:
             replaced.use_fake_user = True  # or Blender would drop it on saving
+    return plane
+
+
+def _displace(plane: Object, outcome: Outcome) -> None:
+    for loop in plane.data.uv_layers[0].data:  # half a pixel in, or the rim would take the opposite edge's height
+        loop.uv = abs(loop.uv.x - 0.5 / outcome.width), abs(loop.uv.y - 0.5 / outcome.height)
+    plane.data.shade_smooth()  # a flat face would take the displaced slope, and the normal map's on top of that
+    modifier = plane.modifiers.new("Subdivision", "SUBSURF")
+    modifier.subdivision_type = "SIMPLE"
+    modifier.levels, modifier.render_levels = SUBDIVISIONS
+    plane.active_material.displacement_method = "BOTH"
 
 
 def _new_plane(name: str, outcome: Outcome) -> Object:

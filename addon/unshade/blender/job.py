@@ -1,10 +1,9 @@
-"""One run of the worker, from photos in Blender to their albedos."""
+"""One run of the worker, from photos in Blender to their maps."""
 
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,16 +12,33 @@ from bpy.types import Image
 
 from ..errors import UnshadeError
 from . import results, sources, task
-from .process import command_line
+from .records import LAYER_MAPS, MATERIAL_MAPS
 from .sources import Source
 from .task import Outcome, Task
 from .uids import find, remove_image
+from .warm import WORKER
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The values of records.Options for one run."""
+
+    model: str = "surface"
+    whole_material: bool = True
+    tileable: bool = False
+
+    def maps(self, photo: Image) -> tuple[str, ...]:
+        if self.model == "scene":
+            return ("albedo", *LAYER_MAPS)
+        # Relief that is found anew for each frame of a sequence would shimmer.
+        return ("albedo", *MATERIAL_MAPS) if self.whole_material and photo.source != "SEQUENCE" else ("albedo",)
 
 
 @dataclass(frozen=True)
 class Result:
     photo: Image
-    albedo: Image
+    images: dict[str, Image]
+    """By the name of the map."""
     outcome: Outcome
 
 
@@ -37,11 +53,13 @@ class _Order:
 
 
 class Job:
-    """A context manager. Leaving it stops the worker and removes every file, and every image that was not kept."""
+    """A context manager. Leaving it stops unfinished work and removes every file, and each image that was not kept."""
 
     def __init__(self) -> None:
         self.progress = 0.0
         self.failures: list[str] = []
+        self.kept: list[str] = []
+        """What materials had of their own, and so did not get."""
         self._cleanup = ExitStack()
         self._orders: list[_Order] = []
 
@@ -52,13 +70,14 @@ class Job:
     def __exit__(self, *_exception: object) -> None:
         self._cleanup.close()
 
-    def run(self, photo_uids: list[int], tileable: bool) -> Generator[None, None, list[Result]]:
+    def run(self, photo_uids: list[int], settings: Settings) -> Generator[None, None, list[Result]]:
         """Yields whenever the interface should have its turn. Photos that are deleted meanwhile are passed over."""
+        WORKER.start()  # it loads its libraries while Blender hands the photos over
         for uid in photo_uids:
             if photo := find(bpy.data.images, uid):
                 name = photo.name
                 try:
-                    self._orders.append((yield from self._order(photo, tileable)))
+                    self._orders.append((yield from self._order(photo, settings)))
                 except UnshadeError as error:
                     self.failures.append(f"{name}: {error}")
                 yield
@@ -69,53 +88,48 @@ class Job:
             if outcome.error:
                 self.failures.append(f"{order.name}: {outcome.error}")
                 continue
-            yield
-            if photo := find(bpy.data.images, order.photo_uid):
-                albedo = results.load([Path(file) for file in outcome.files], photo, order.source, "albedo")
-                order.litter.callback(remove_image, albedo.session_uid)
-                made.append((order.photo_uid, albedo.session_uid, outcome))
-        pairs = [(find(bpy.data.images, photo), find(bpy.data.images, albedo), rest) for photo, albedo, rest in made]
-        return [Result(photo, albedo, outcome) for photo, albedo, outcome in pairs if photo and albedo]
+            uids = {}
+            for role, files in outcome.files.items():
+                yield
+                if photo := find(bpy.data.images, order.photo_uid):
+                    uids[role] = results.load([Path(file) for file in files], photo, order.source, role).session_uid
+                    order.litter.callback(remove_image, uids[role])
+            made.append((order.photo_uid, uids, outcome))
+        images = {image.session_uid: image for image in bpy.data.images}
+        return [
+            Result(images[photo_uid], {role: images[uid] for role, uid in uids.items()}, outcome)
+            for photo_uid, uids, outcome in made
+            if uids.keys() == outcome.files.keys() and images.keys() >= {photo_uid, *uids.values()}
+        ]
 
     def keep(self, result: Result) -> None:
-        results.adopt(result.albedo, result.photo, "albedo")
+        for role, image in result.images.items():
+            results.adopt(image, result.photo, role)
         next(order for order in self._orders if order.photo_uid == result.photo.session_uid).litter.pop_all()
 
-    def _order(self, photo: Image, tileable: bool) -> Generator[None, None, _Order]:
+    def _order(self, photo: Image, settings: Settings) -> Generator[None, None, _Order]:
         uid, name = photo.session_uid, photo.name
-        inputs, outputs = self._folder / f"{uid}-in", self._folder / f"{uid}-out"
-        inputs.mkdir()
-        outputs.mkdir()
+        inputs = self._folder / f"{uid}-in"
+        outputs = {role: self._folder / f"{uid}-{role}" for role in settings.maps(photo)}
+        for folder in (inputs, *outputs.values()):
+            folder.mkdir()
         source = yield from sources.export(photo, inputs)
         litter = self._cleanup.enter_context(ExitStack())
         if (photo := find(bpy.data.images, uid)) and photo.source == "SEQUENCE":
-            outputs = results.new_frames_folder(photo, "albedo")
-            litter.callback(shutil.rmtree, outputs, ignore_errors=True)
+            for role in outputs:
+                outputs[role] = results.new_frames_folder(photo, role)
+                litter.callback(shutil.rmtree, outputs[role], ignore_errors=True)
         files = {stem: str(path) for stem, path in source.files.items()}
+        folders = {role: str(folder) for role, folder in outputs.items()}
         linear = sources.is_linear(source.colour_space) if source.colour_space else None
-        return _Order(uid, name, source, Task(files, str(outputs), linear, source.alpha_mode, tileable), litter)
+        order = Task(files, folders, linear, source.alpha_mode, settings.model, settings.tileable)
+        return _Order(uid, name, source, order, litter)
 
     def _work(self) -> Generator[None, None, list[Outcome]]:
         task.write(self._folder / task.TASKS_FILE, [order.task for order in self._orders])
-        progress, log = self._folder / task.PROGRESS_FILE, self._folder / "log"
+        progress = self._folder / task.PROGRESS_FILE
         progress.touch()
-        with log.open("wb") as output:
-            command = command_line("blender.worker", str(self._folder))
-            worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        self._cleanup.callback(worker.wait)
-        self._cleanup.callback(worker.kill)
-        while worker.poll() is None:
+        for _ in self._cleanup.enter_context(closing(WORKER.work(self._folder))):
             self.progress = progress.stat().st_size / task.PROGRESS_STEPS
             yield
-        if worker.returncode:
-            raise UnshadeError(_last_words(worker.returncode, log.read_text(errors="replace")))
         return task.read(self._folder / task.OUTCOMES_FILE, Outcome)
-
-
-def _last_words(code: int, log: str) -> str:
-    print(log, end="")
-    if code == 1 and log.strip():  # a Python traceback, which ends with the cause
-        return f"Unshade's worker failed, and nothing was changed: {log.strip().splitlines()[-1]}"
-    return (
-        f"Unshade's worker was stopped (code {code}), and nothing was changed. If memory ran out, use a smaller photo"
-    )

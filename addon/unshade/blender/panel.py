@@ -2,15 +2,17 @@
 
 import textwrap
 
+import bpy
 from bpy.types import Context, Panel, UILayout
 
 from ..errors import UnshadeError
 from .chain import Chain
-from .delight import Delight, DelightSelected
+from .delight import Delight, DelightSelected, RemoveMaps
+from .groups import SLIDERS
 from .importer import ImportPhoto
 from .mask import PaintMask, RemoveMask
-from .records import map_of
-from .stepping import SteppingOperator, draw_progress
+from .records import MATERIAL_MAPS, map_of
+from .stepping import SteppingOperator, draw_options, draw_progress
 from .targets import active_chain, active_targets
 
 CHARACTER_WIDTH = 7  # pixels at a scale of 1; Blender cuts a label short rather than wrap it
@@ -24,9 +26,10 @@ class _Sidebar(Panel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         _draw_button(layout, context)
-        layout.prop(context.scene.unshade, "tileable")
+        draw_options(layout, context)
         if chain := active_chain(context):
             _draw_adjustments(layout.box(), context, chain)
+            _draw_maps(layout, chain)
         layout.separator()
         layout.operator(ImportPhoto.bl_idname, text="Import Photo…", icon="IMPORT")
         layout.operator(DelightSelected.bl_idname, text="De-light All Selected", icon="RESTRICT_SELECT_OFF")
@@ -89,6 +92,19 @@ def _draw_adjustments(layout: UILayout, context: Context, chain: Chain) -> None:
         row.operator(RemoveMask.bl_idname, text="", icon="X")
         layout.template_ID(chain.mask, "image", open="image.open")
         _draw_note(layout, context, "Black keeps the photo")
+
+
+def _draw_maps(layout: UILayout, chain: Chain) -> None:
+    if layers := chain.layers:
+        column = layout.box().column()
+        for name in SLIDERS:
+            column.prop(layers.inputs[name], "default_value", text=name)
+    if any(map(chain.twin, MATERIAL_MAPS)):
+        box = layout.box()
+        owner = next((material for material in bpy.data.materials if material.node_tree == chain.tree), None)
+        if owner and chain.twin("height"):
+            box.prop(owner, "displacement_method", text="")
+        box.operator(RemoveMaps.bl_idname, icon="X")
 
 
 def _draw_note(layout: UILayout, context: Context, text: str) -> None:

@@ -3,22 +3,39 @@
 # Blender declares a property with a call in an annotation.
 # mypy: disable-error-code="valid-type"
 
+from collections.abc import Callable
+
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Image, Node, PropertyGroup
 
 from ..errors import UnshadeError
 
-FORMAT = 1
-"""The version of the records below and of the blend node group. A record with format 0 has never been written."""
+FORMAT = 2
+"""The version of the records below. 2 added roles and options to 1. A record with 0 has never been written."""
+
+RELIEF_MAPS = ("normal", "height")
+MATERIAL_MAPS = ("roughness", *RELIEF_MAPS)
+LAYER_MAPS = ("shading", "shadow")
+MAPS = ("albedo", *MATERIAL_MAPS, *LAYER_MAPS)
 
 
-def _blend_changed(record: "NodeRecord", _context: Context) -> None:
-    from .chain import Chain
+def _calling(method: str) -> Callable[["NodeRecord", Context], None]:
+    """An update function that calls this method of the node's chain."""
 
-    node = next(node for node in record.id_data.nodes if getattr(node, "unshade", None) == record)
-    if chain := Chain.around(node):
-        chain.update_blend()
+    def update(record: "NodeRecord", _context: Context) -> None:
+        from .chain import Chain
+
+        node = next(node for node in record.id_data.nodes if getattr(node, "unshade", None) == record)
+        if chain := Chain.around(node):
+            getattr(chain, method)()
+
+    return update
+
+
+def _option_changed(options: "Options", _context: Context) -> None:
+    if isinstance(options, SceneRecord):
+        options.format = FORMAT
 
 
 class ImageRecord(PropertyGroup):
@@ -49,24 +66,45 @@ class NodeRecord(PropertyGroup):
         max=1,
         subtype="FACTOR",
         options=set(),
-        update=_blend_changed,
+        update=_calling("update_blend"),
     )
     show_photo: BoolProperty(
         name="Show Original",
         description="Compare with the photo. This affects renders too",
         options=set(),
-        update=_blend_changed,
+        update=_calling("update_comparison"),
     )
 
 
-class SceneRecord(PropertyGroup):
-    format: IntProperty(description="Written with the first option that differs from its default")
+class Options:
+    """The panel's choices, which are each operator's arguments too. They apply the next time that one runs."""
+
+    model: EnumProperty(
+        name="Model",
+        items=[
+            ("surface", "Surface", "A texture, seen face on: a wall, the ground, bark"),
+            ("scene", "Scene", "A street photo. Its shading and shadows arrive as layers with sliders"),
+        ],
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
+    whole_material: BoolProperty(
+        name="Whole Material",
+        description="Also make roughness, normal and displacement, where the material has none of its own",
+        default=True,
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
     tileable: BoolProperty(
         name="Tileable",
         description="Keep a tiling texture seamless. Applies the next time you de-light",
-        options=set(),
-        update=lambda record, _context: setattr(record, "format", FORMAT),
+        options={"SKIP_SAVE"},
+        update=_option_changed,
     )
+
+
+class SceneRecord(Options, PropertyGroup):
+    format: IntProperty(description="Written with the first option that differs from its default")
 
 
 def mark(owner: Image | Node, role: str, **fields: object) -> None:

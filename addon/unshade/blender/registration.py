@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import command, delight, importer, mask, panel, records, stepping
+from . import command, delight, importer, mask, panel, records, stepping, warm
 
 CLASSES = (
     records.ImageRecord,
@@ -12,6 +12,7 @@ CLASSES = (
     records.SceneRecord,
     delight.Delight,
     delight.DelightSelected,
+    delight.RemoveMaps,
     importer.ImportPhoto,
     importer.DropPhoto,
     mask.PaintMask,
@@ -48,4 +49,5 @@ def register() -> None:
 def unregister() -> None:
     if operator := stepping.SteppingOperator.running:
         operator.cancel(bpy.context)
+    warm.WORKER.stop()
     _removal.close()

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Image
 
 from ..errors import UnshadeError
-from .records import map_of, mark
+from .records import MAPS, map_of, mark
 from .sources import Source, path_of
 
 LONGEST_NAME = 59  # Blender allows 63 bytes, and adds ".001" to a name that is taken
@@ -34,11 +34,14 @@ def new_frames_folder(sequence: Image, role: str) -> Path:
 
 
 def load(files: list[Path], photo: Image, source: Source, role: str) -> Image:
-    """An image that Blender reads the way it reads `photo`."""
+    """Blender reads an albedo the way it reads `photo`, and any other map as plain numbers."""
     image = bpy.data.images.load(str(files[0]))
-    if source.colour_space:
-        image.colorspace_settings.name = source.colour_space
-    image.alpha_mode = source.alpha_mode
+    if role == "albedo":
+        if source.colour_space:
+            image.colorspace_settings.name = source.colour_space
+        image.alpha_mode = source.alpha_mode
+    else:
+        image.colorspace_settings.is_data = True
     if photo.source == "SEQUENCE":
         image.source = "SEQUENCE"
         if photo.filepath.startswith("//") and not photo.library:
@@ -72,12 +75,23 @@ def adopt(image: Image, photo: Image, role: str) -> None:
     if earlier := map_of(photo, role):
         name = earlier.name
         earlier.user_remap(image)
-        if earlier.is_dirty or _packed_size(earlier) not in ("0", earlier.unshade.packed_size):  # the user retouched it
-            earlier.name, earlier.unshade.role, earlier.use_fake_user = f"{name} (painted)", "painted", True
-        else:
-            bpy.data.images.remove(earlier)
+        _retire(earlier)
     image.name = name
     mark(image, role, photo=photo, packed_size=_packed_size(image))
+
+
+def drop_unused(photo: Image) -> None:
+    """Remove the photo's maps that no node shows."""
+    for role in MAPS:
+        if role != "albedo" and (image := map_of(photo, role)) and not image.users:
+            _retire(image)
+
+
+def _retire(image: Image) -> None:
+    if image.is_dirty or _packed_size(image) not in ("0", image.unshade.packed_size):  # the user retouched it
+        image.name, image.unshade.role, image.use_fake_user = f"{image.name} (painted)", "painted", True
+    else:
+        bpy.data.images.remove(image)
 
 
 def _packed_size(image: Image) -> str:

@@ -34,7 +34,7 @@ class Source:
 
 
 def path_of(image: Image) -> Path:
-    return Path(bpy.path.abspath(image.filepath, library=image.library))
+    return Path(bpy.path.abspath(image.filepath, library=image.library)).absolute()  # the worker has its own cwd
 
 
 def export(image: Image, folder: Path) -> Generator[None, None, Source]:

@@ -2,21 +2,23 @@
 
 import time
 from collections.abc import Generator
+from dataclasses import fields
 from typing import ClassVar, TypeAlias
 
 import bpy
 from bpy.types import Context, Event, Header, Operator, UILayout
 
 from ..errors import UnshadeError
-from .job import Job
+from .job import Job, Settings
+from .records import Options
 
-TICK = 0.02
+TICK = 0.005
 
 Steps: TypeAlias = Generator[None, None, int]
 """Yields whenever the interface should have its turn, and returns how many photos were de-lit."""
 
 
-class SteppingOperator(Operator):
+class SteppingOperator(Options, Operator):
     """A base for operators. Invoked, it works while Blender stays live; executed, it finishes before it returns."""
 
     bl_options: ClassVar[set[str]] = {"UNDO"}  # no REGISTER: the redo panel would run the network at each tweak
@@ -24,6 +26,11 @@ class SteppingOperator(Operator):
 
     def steps(self, job: Job) -> Steps:
         raise NotImplementedError
+
+    def settings(self) -> Settings:
+        """The arguments that were given, and the panel's choices for the rest."""
+        given, panel = self.properties.is_property_set, bpy.context.scene.unshade
+        return Settings(*(getattr(self if given(field.name) else panel, field.name) for field in fields(Settings)))
 
     def execute(self, _context: Context) -> set[str]:
         self._steps = self._run()
@@ -90,8 +97,18 @@ class SteppingOperator(Operator):
             self.report({"ERROR" if failures else "WARNING"}, failures or "The photo's material or image is gone")
             return {"CANCELLED"}
         summary = f"De-lit {done} photo{'s' if done > 1 else ''}"
-        self.report({"WARNING" if failures else "INFO"}, f"{summary}, but not {failures}" if failures else summary)
+        summary += f", but not {failures}" if failures else ""
+        summary += f"; kept your own {' and '.join(dict.fromkeys(self.job.kept))}" if self.job.kept else ""
+        self.report({"WARNING" if failures else "INFO"}, summary)
         return {"FINISHED"}
+
+
+def draw_options(layout: UILayout, context: Context) -> None:
+    options = context.scene.unshade
+    layout.row().prop(options, "model", expand=True)
+    if options.model == "surface":
+        layout.prop(options, "whole_material")
+    layout.prop(options, "tileable")
 
 
 def draw_progress(layout: UILayout) -> None:

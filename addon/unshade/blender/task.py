@@ -23,18 +23,20 @@ class Task:
 
     files: dict[str, str]
     """The result's name without a suffix → the file to read. A .npy file holds an array of pixels."""
-    folder: str
-    """Where the results go."""
+    folders: dict[str, str]
+    """The name of each map that is wanted → where its files go. The albedo is always among them."""
     linear: bool | None
     """None: floats are, integers are not."""
     alpha_mode: str
+    model: str
     tileable: bool
 
 
 @dataclass(frozen=True)
 class Outcome:
     error: str = ""
-    files: list[str] = field(default_factory=list)
+    files: dict[str, list[str]] = field(default_factory=dict)
+    """By the name of the map."""
     width: int = 0
     height: int = 0
     has_alpha: bool = False
@@ -46,7 +48,10 @@ Message = TypeVar("Message", Task, Outcome)
 
 
 def write(path: Path, messages: Sequence[Message]) -> None:
-    path.write_text(json.dumps([asdict(message) for message in messages]), encoding="utf-8")
+    """The file appears whole, because its being there is the signal to read it."""
+    draft = path.with_suffix(".part")
+    draft.write_text(json.dumps([asdict(message) for message in messages]), encoding="utf-8")
+    draft.replace(path)
 
 
 def read(path: Path, kind: type[Message]) -> list[Message]:

@@ -1,19 +1,46 @@
-"""The process that de-lights for Blender: `python -m unshade.blender.worker FOLDER`. It never imports bpy."""
+"""The process that de-lights for Blender: `python -m unshade.blender.worker IDLE_SECONDS`. It never imports bpy.
 
+Each line of its input names a folder of tasks. It ends when the input does, or when no line has come for a while.
+"""
+
+import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 
 import numpy as np
 
-from ..api import MAX_PIXELS, Progress, delight
+from ..api import Progress, separate
 from ..encoding import Encoding, Pixels, colour_channels, premultiplied, straight
 from ..errors import UnshadeError
 from . import stored, task
 from .task import Outcome, Task
 
+DATA_TYPES = {"normal": "uint8", "roughness": "uint8", "height": "uint16", "shading": "float16", "shadow": "float16"}
+DATA_ENCODINGS = {role: Encoding(np.dtype(kind), linear=True) for role, kind in DATA_TYPES.items()}
 
-def main(folder: Path) -> None:
+
+def main(idle_seconds: float) -> None:
+    folders: SimpleQueue[Path] = SimpleQueue()
+    # On Windows a library that is being loaded inspects the standard input, and hangs if a thread is reading that.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def listen() -> None:
+        for line in os.fdopen(pipe):
+            folders.put(Path(json.loads(line)))
+        os._exit(0)  # Blender is gone, so nobody waits for the work in hand
+
+    Thread(target=listen, daemon=True).start()
+    with suppress(Empty):
+        while True:
+            _serve(folders.get(timeout=idle_seconds))
+
+
+def _serve(folder: Path) -> None:
     tasks = task.read(folder / task.TASKS_FILE, Task)
     total = sum(len(each.files) for each in tasks)
     started = 0
@@ -34,33 +61,51 @@ def main(folder: Path) -> None:
 
 
 def _carry_out(order: Task, report: Progress) -> Outcome:
-    written: list[str] = []
+    written: dict[str, list[str]] = {role: [] for role in order.folders}
     for name, path in order.files.items():
         pixels, orientation = stored.read(Path(path))
         height, width, channels = pixels.shape
-        if width * height > MAX_PIXELS:
-            raise UnshadeError(f"{width}×{height} pixels is past the limit of 16384×16384; scale it down")
-        albedo = _albedo(pixels, order, lambda fraction: report(len(written) + 0.05 + 0.85 * fraction))
-        written.append(str(stored.write(Path(order.folder, name), albedo)))
-    if len({Path(file).suffix for file in written}) > 1:
+        turn = orientation if order.model == "scene" else 1  # a street has an up; a normal map must follow the UVs
+        maps = _maps(stored.upright(pixels, turn), order, lambda part: report(len(written["albedo"]) + 0.9 * part))
+        for role, folder in order.folders.items():
+            written[role].append(str(stored.write(Path(folder, name), stored.as_stored(maps.pop(role), turn))))
+    if len({Path(file).suffix for file in written["albedo"]}) > 1:
         raise UnshadeError("some of its files are float and some are not; save them all alike")
     return Outcome("", written, width, height, channels > colour_channels(pixels), orientation)
 
 
-def _albedo(pixels: Pixels, order: Task, progress: Progress) -> Pixels:
+def _maps(pixels: Pixels, order: Task, progress: Progress) -> dict[str, Pixels]:
     linear = pixels.dtype.kind == "f" if order.linear is None else order.linear
 
-    def run(array: Pixels) -> Pixels:
-        return delight(array, tileable=order.tileable, linear=linear, progress=progress)
+    def run(array: Pixels) -> dict[str, Pixels]:
+        own = Encoding(array.dtype, linear)
+        maps = separate(
+            array,
+            own,
+            own,
+            model=order.model,
+            maps=order.folders,
+            encodings=DATA_ENCODINGS,
+            tileable=order.tileable,
+            progress=progress,
+        )
+        return {role: values if role == "albedo" else _opaque(values) for role, values in maps.items()}
 
     colours = colour_channels(pixels)
     if order.alpha_mode == "STRAIGHT" or pixels.shape[2] == colours:
         return run(pixels)
     if order.alpha_mode == "PREMUL":
         plain = Encoding(pixels.dtype, linear=True)
-        return plain.encode(premultiplied(run(straight(plain.decode(pixels)))))
-    return np.dstack([run(pixels[..., :colours]), pixels[..., colours:]])  # this alpha hides nothing
+        maps = run(straight(plain.decode(pixels)))
+        return maps | {"albedo": plain.encode(premultiplied(maps["albedo"]))}
+    maps = run(pixels[..., :colours])  # this alpha hides nothing
+    return maps | {"albedo": np.dstack([maps["albedo"], pixels[..., colours:]])}
+
+
+def _opaque(values: Pixels) -> Pixels:
+    values = np.atleast_3d(values)
+    return values[..., : colour_channels(values)]
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(float(sys.argv[1]))

@@ -1,0 +1,90 @@
+"""How a photo lies on an object: how large it is there, and whether it runs along the UVs."""
+
+import math
+
+import bpy
+from bpy.types import Node, Object
+from mathutils import Vector
+
+SAMPLED_FACES = 2000  # of a scan's millions, so that Blender does not stand still
+
+
+def follows_uvs(photo: Node) -> bool:
+    """Whether the picture's right and up are +U and +V, which a tangent-space normal map takes for granted."""
+    repeats, is_turned, source = _mapping(photo)
+    is_plain = photo.projection == "FLAT" and photo.extension != "MIRROR"
+    return is_plain and not is_turned and min(repeats) > 0 and source == "UV"
+
+
+def uv_map(photo: Node) -> str:
+    """Empty for the mesh's default one."""
+    return getattr(_vector_nodes(photo)[-1], "uv_map", "")
+
+
+def longer_side(photo: Node, width: int, height: int) -> float:
+    """The length of the picture's longer side, in the units of the Displacement node's object space."""
+    users = [item for item in bpy.context.view_layer.objects if _wears(item, photo)]
+    repeats, _, source = _mapping(photo)
+    side = 1.0  # of the square from (0, 0) to (1, 1) in the coordinates
+    if users and source != "Object":
+        item = min(users, key=lambda item: item != bpy.context.view_layer.objects.active)
+        item = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        extent = max(Vector(item.bound_box[6]) - Vector(item.bound_box[0]))
+        side = (source == "UV" and _uv_side(item, photo)) or extent
+    return side * max(width, height) / math.sqrt(width * height * (abs(repeats.x * repeats.y) or 1))
+
+
+def _wears(item: Object, photo: Node) -> bool:
+    return any(slot.material and slot.material.node_tree == photo.id_data for slot in item.material_slots)
+
+
+def _uv_side(item: Object, photo: Node) -> float:
+    """The root of the area that a unit of UV area covers; 0 without UVs."""
+    name = uv_map(photo)
+    layers = item.data.uv_layers if item.type == "MESH" else ()
+    layer = next((layer for layer in layers if (layer.name == name if name else layer.active_render)), None)
+    if not layer:
+        return 0
+    mesh = item.to_mesh()  # unlike `data`, it has its UVs in Edit Mode too
+    uvs = mesh.uv_layers[layer.name].uv
+    slots = [slot.material and slot.material.original.node_tree for slot in item.material_slots]
+    matrix = item.matrix_world.to_3x3()
+    cofactors = matrix.inverted_safe().transposed() * matrix.determinant()  # `adjugated` is wrong in Blender 4.2
+    local = world = flat = 0.0
+    for index in range(0, len(mesh.polygons), len(mesh.polygons) // SAMPLED_FACES + 1):
+        face = mesh.polygons[index]
+        if slots[min(face.material_index, len(slots) - 1)] == photo.id_data:
+            corners = [uvs[loop].vector for loop in face.loop_indices]
+            flat += abs(sum(a.cross(b) for a, b in zip(corners, corners[1:] + corners[:1], strict=True))) / 2
+            local += face.area
+            world += face.area * (cofactors @ face.normal).length
+    item.to_mesh_clear()
+    volume = local * abs(matrix.determinant())  # ÷ world is how much the object's scale stretches a displacement
+    return math.sqrt(world / flat) * world / volume if flat and volume else 0
+
+
+def _mapping(photo: Node) -> tuple[Vector, bool, str]:
+    """How often the picture repeats along each axis, whether it is turned, and the name of its coordinates."""
+    own = photo.texture_mapping
+    steps = [(own.vector_type, own.scale, own.rotation)]
+    nodes = _vector_nodes(photo)
+    for node in nodes:
+        if node.type == "MAPPING" and not node.mute:
+            steps.append((node.vector_type, node.inputs["Scale"].default_value, node.inputs["Rotation"].default_value))
+    repeats = Vector((1, 1))
+    for kind, scale, _ in steps:
+        repeats *= Vector([1 / (value or 1) if kind == "TEXTURE" else value for value in scale[:2]])
+    source = "UV" if nodes[-1].type in ("TEX_IMAGE", "UVMAP") else ""
+    if nodes[-1].type == "TEX_COORD":
+        source = nodes[-2].inputs[0].links[0].from_socket.name
+    return repeats, any(any(rotation) for *_, rotation in steps), source
+
+
+def _vector_nodes(photo: Node) -> list[Node]:
+    """From `photo` back through Mapping nodes to where its coordinates come from."""
+    nodes = [photo]
+    while nodes[-1].type in ("TEX_IMAGE", "MAPPING", "REROUTE") and (links := nodes[-1].inputs[0].links):
+        if not links[0].is_valid:  # a loop
+            break
+        nodes.append(links[0].from_node)
+    return nodes
