@@ -14,8 +14,10 @@ import onnx
 import onnxruntime
 import torch
 from torch import Tensor
+from unshade.network import WITH_MAPS
 
 from .networks.base import Part
+from .networks.refiner import Refiner
 from .reporting import plain_errors
 from .weights import STEP, VERSION, WeightsError, load_network, part_path, write_atomically
 
@@ -32,7 +34,9 @@ def export(source: Path, target: Path) -> float:
         onnx.helper.set_model_props(model, {"network": name, "version": str(VERSION)})
         files[part_path(target, suffix)] = content = model.SerializeToString()
         check = _example(part, 96, 160)
-        session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3  # it warns of an input that has a default
+        session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         outputs = session.run(None, dict(zip(part.INPUTS, check, strict=True)))
         differences += [np.abs(a - b).max() for a, b in zip(outputs, part.run(*check), strict=True)]
     if not (difference := float(np.max(differences))) < TOLERANCE:
@@ -50,7 +54,7 @@ def _example(part: Part, height: int, width: int) -> list[np.ndarray]:
 
 def _traced(part: Part) -> onnx.ModelProto:
     """The part's graph. Its own weights are rounded to what the file holds."""
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, value in part.state_dict().items():
         stored |= _rounded(name, value)
         value.copy_(stored[name] * stored.get(name + STEP, 1))
@@ -63,6 +67,8 @@ def _traced(part: Part) -> onnx.ModelProto:
         torch.onnx.export(part, example, file, dynamo=False, do_constant_folding=False, **names)  # type: ignore[arg-type]
     model = onnx.load_from_string(file.getvalue())
     _store_weights(model.graph, stored)
+    if isinstance(part, Refiner):
+        _make_maps_optional(model.graph)
     return model
 
 
@@ -91,6 +97,32 @@ def _store_weights(graph: onnx.GraphProto, stored: dict[str, Tensor]) -> None:
         for number, side in enumerate(output.type.tensor_type.shape.dim[2:]):
             side.dim_param = f"{output.name}_{number}"
     graph.CopyFrom(onnx.helper.make_graph(restoring + nodes, graph.name, graph.input, graph.output, constants))
+
+
+def _make_maps_optional(graph: onnx.GraphProto) -> None:
+    """Add an input, true by default, that can cut the result short after the lift. Else every node would always run."""
+    make, (result,) = onnx.helper, graph.output
+    (joining,) = (node for node in graph.node if result.name in node.output)
+    lift, joining.output[0] = joining.input[0], "lift_and_maps"
+    needed = {lift}
+    for node in reversed(graph.node):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+    # The weights stay outside, where they are restored once.
+    needed.update(name for node in graph.node for name in node.output if name.endswith((":float", ":steps")))
+    always, for_maps = ([n for n in graph.node if bool(needed.intersection(n.output)) == kept] for kept in (1, 0))
+    branches: dict[str, Any] = {
+        branch: make.make_graph(nodes, branch, [], [make.make_empty_tensor_value_info(nodes[-1].output[0])])
+        for branch, nodes in (
+            ("then_branch", for_maps),
+            ("else_branch", [make.make_node("Identity", [lift], ["lift"])]),
+        )
+    }
+    result.type.tensor_type.shape.dim[1].dim_param = "planes"
+    nodes = [*always, make.make_node("If", [WITH_MAPS], [result.name], **branches)]
+    inputs = [*graph.input, make.make_tensor_value_info(WITH_MAPS, onnx.TensorProto.BOOL, [])]
+    constants = [*graph.initializer, onnx.numpy_helper.from_array(np.array(True), WITH_MAPS)]
+    graph.CopyFrom(make.make_graph(nodes, graph.name, inputs, graph.output, constants))
 
 
 @plain_errors()

@@ -110,9 +110,11 @@ def separate(
 
     `adjust` puts a step between the networks and the maps, as relighting does.
     """
-    model = Model.stored(model, device) if isinstance(model, str) else model
-    names = list(MAPS.get(model.name, ()) if maps is None else [maps] if isinstance(maps, str) else maps)
-    check(model.name, names)
+    kind = model if isinstance(model, str) else model.name
+    names = list(MAPS.get(kind, ()) if maps is None else [maps] if isinstance(maps, str) else maps)
+    check(kind, names)
+    if isinstance(model, str):
+        model = Model.stored(kind, device, with_maps=kind == "scene" or not set(names).isdisjoint(DATA_MAPS))
     pixels = _with_channels(array)
     if not 0 <= strength <= MAX_STRENGTH:
         raise ValueError(f"strength is {strength}; choose a number from 0 to {MAX_STRENGTH:g}")

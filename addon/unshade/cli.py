@@ -3,14 +3,16 @@
 import argparse
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from . import depth_options
 from .api import MAX_STRENGTH
 from .errors import UnshadeError
-from .jobs import Batch, Settings, is_output, photos_in
+from .jobs import Batch, Outcome, Settings, is_output, photos_in
 from .maps import MAPS, check
 from .network import DEVICES, candidates
+from .reading import STDERR
 from .writing import OUTPUT_SUFFIXES
 
 EXAMPLES = """examples:
@@ -95,24 +97,18 @@ def _run(options: argparse.Namespace) -> int:
         outputs = {options.maps[0]: file} if file else batch.outputs(photos[0])
         batch.check(photos[0], outputs, named_by_user=file is not None)
         batch.make(photos[0], outputs)
-        _say(f"{photos[0]} -> {_listed(outputs)}")
+        _say(f"{photos[0]} {_listed(outputs.values())}")
         return 0
 
-    failures, current = [], 0
-    for number, photo in enumerate(photos, 1):
-        try:
-            outputs = batch.outputs(photo)
-            batch.check(photo, outputs)
-            if batch.is_up_to_date(photo, outputs):
-                current += 1
-                outcome = "is up to date"
-            else:
-                batch.make(photo, outputs)
-                outcome = f"-> {_listed(outputs)}"
-        except UnshadeError as error:
-            failures.append(error)
-            outcome = "failed"
-        _say(f"[{number}/{len(photos)}] {photo} {outcome}")
+    outcomes: list[Outcome] = []
+
+    def report(photo: Path, outcome: Outcome) -> None:
+        outcomes.append(outcome)
+        words = "failed" if isinstance(outcome, UnshadeError) else _listed(outcome) if outcome else "is up to date"
+        _say(f"[{len(outcomes)}/{len(photos)}] {photo} {words}")
+
+    batch.make_all(photos, report)
+    failures, current = [outcome for outcome in outcomes if isinstance(outcome, UnshadeError)], outcomes.count([])
     _say(f"{len(photos) - current - len(failures)} de-lit, {current} up to date, {len(failures)} failed")
     for failure in failures:
         _say(f"unshade: {failure}")
@@ -144,10 +140,11 @@ def _gather(inputs: list[Path], mask: Path | None) -> list[Path]:
     return photos
 
 
-def _listed(outputs: dict[str, Path]) -> str:
-    return ", ".join(map(str, outputs.values()))
+def _listed(outputs: Iterable[Path]) -> str:
+    return "-> " + ", ".join(map(str, outputs))
 
 
 def _say(line: str) -> None:
     """One line, whatever is in a file's name."""
-    print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line), file=sys.stderr, flush=True)
+    with STDERR:
+        print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line), file=sys.stderr, flush=True)

@@ -2,10 +2,15 @@
 
 import os
 import zlib
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import zip_longest
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyvips
@@ -15,11 +20,15 @@ from .api import separate
 from .encoding import Encoding, Pixels, colour_channels
 from .errors import UnshadeError
 from .maps import DATA_MAPS, LIGHT_MAPS
-from .network import MODELS
+from .network import MODELS, load
+from .parallel import CORES
 from .picture import Header, Picture
 from .reading import IMAGE_SUFFIXES, read, read_header
 from .stamp import Stamp
-from .writing import check_format, encoding_for, write
+from .writing import Files, check_format, encoding_for, write
+
+Outcome: TypeAlias = list[Path] | UnshadeError
+"""The files that were written for a photo, which are none if it was up to date; or why it failed."""
 
 
 @dataclass(frozen=True)
@@ -95,13 +104,47 @@ class Batch:
         )
 
     def make(self, photo: Path, outputs: dict[str, Path]) -> None:
-        try:
-            self._make(photo, outputs)
-        except MemoryError:
-            raise UnshadeError(f"{photo}: not enough memory; close other programs or scale it down") from None
+        with _naming(photo), ThreadPoolExecutor(1) as reader:
+            picture = reader.submit(read, photo)
+            load(MODELS / f"{self.settings.model}.onnx", self.settings.device, CORES)  # meanwhile
+            files = self._maps(photo, outputs, picture.result())
+            del picture
+            write(files)
 
-    def _make(self, photo: Path, outputs: dict[str, Path]) -> None:
-        picture = read(photo)
+    def make_all(self, photos: list[Path], report: Callable[[Path, Outcome], None]) -> None:
+        """While one photo is de-lit, the next is read and the last is written. Reports come in order."""
+
+        def start(photo: Path) -> tuple[dict[str, Path], Picture | None]:
+            outputs = self.outputs(photo)
+            self.check(photo, outputs)
+            return outputs, None if self.is_up_to_date(photo, outputs) else read(photo)
+
+        def finish(photo: Path, files: Files, outcome: Outcome) -> None:
+            try:
+                with _naming(photo):
+                    write(files)
+            except UnshadeError as error:
+                outcome = error
+            report(photo, outcome)
+
+        with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as writer:
+            reading, writing = deque([reader.submit(start, photos[0])]), writer.submit(write, {})
+            for photo, following in zip_longest(photos, photos[1:]):
+                if following:
+                    reading.append(reader.submit(start, following))
+                try:
+                    with _naming(photo):
+                        outputs, picture = reading.popleft().result()
+                        files = self._maps(photo, outputs, picture) if picture else {}
+                    outcome: Outcome = list(files)
+                except UnshadeError as error:
+                    files, outcome = {}, error
+                writing.result()
+                writing = writer.submit(finish, photo, files, outcome)
+                picture, files = None, {}  # so that they are freed once written
+            writing.result()
+
+    def _maps(self, photo: Path, outputs: dict[str, Path], picture: Picture) -> Files:
         stamps = {name: str(self._stamp(photo, path)) for name, path in outputs.items()}
         encodings = {name: encoding_for(path, picture, name) for name, path in outputs.items()}
         layers = separate(
@@ -116,12 +159,8 @@ class Batch:
             device=self.settings.device,
             encodings=encodings,
         )
-        write(
-            {
-                path: (_as_picture(name, layers[name], encodings[name], picture), stamps[name])
-                for name, path in outputs.items()
-            }
-        )
+        pictures = {name: _as_picture(name, layers[name], encodings[name], picture) for name in outputs}
+        return {path: (pictures[name], stamps[name]) for name, path in outputs.items()}
 
     def _plain_stem(self, photo: Path) -> str:
         return str((self.folder or photo.parent) / photo.stem).casefold()
@@ -159,6 +198,14 @@ class Batch:
         return scaled.numpy().reshape(height, width)
 
 
+@contextmanager
+def _naming(photo: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise UnshadeError(f"{photo}: not enough memory; close other programs or scale it down") from None
+
+
 def _as_picture(name: str, layer: Pixels, encoding: Encoding, photo: Picture) -> Picture:
     pixels = np.atleast_3d(layer)
     if name in DATA_MAPS:
@@ -171,6 +218,8 @@ def _as_picture(name: str, layer: Pixels, encoding: Encoding, photo: Picture) ->
 def _read_mask(path: Path) -> Pixels:
     """The shade of grey as stored, with no curve. Transparent counts as black."""
     picture = read(path)
+    if picture.pixels.shape[2] == 1 and not picture.encoding.is_float:
+        return picture.pixels[..., 0]
     shades = picture.encoding.plain.decode(picture.pixels)
     colours = colour_channels(shades)
     return shades[..., :colours].mean(axis=2) * shades[..., colours:].prod(axis=2)

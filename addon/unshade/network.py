@@ -22,6 +22,7 @@ DEVICES: dict[str, tuple[str, dict[str, str], str]] = {  # the provider, its opt
     "coreml": ("CoreMLExecutionProvider", {"ModelFormat": "MLProgram"}, "onnxruntime on macOS"),
     "cpu": ("CPUExecutionProvider", {}, "onnxruntime"),
 }
+WITH_MAPS = "with_maps"  # a refiner's optional input; if it is false, the result is the lift alone
 
 Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
 """Takes and returns batches laid out as count × channels × height × width. Any thread may call it."""
@@ -34,19 +35,19 @@ class Model:
     refiner: Network
 
     @classmethod
-    def stored(cls, name: str, device: str = "auto", folder: Path = MODELS) -> "Model":
+    def stored(cls, name: str, device: str = "auto", folder: Path = MODELS, with_maps: bool = True) -> "Model":
         """Each file is loaded when it is first run. The refiner takes one core, since its tiles run side by side."""
         lock = threading.Lock()
 
-        def part(suffix: str, threads: int) -> Network:
+        def part(suffix: str, threads: int, with_maps: bool) -> Network:
             def run(*batches: NDArray[np.float32]) -> list[NDArray[np.float32]]:
                 with lock:
                     network = load(folder / f"{name}{suffix}.onnx", device, threads)
-                return network(*batches)
+                return network(*batches, with_maps=with_maps)
 
             return run
 
-        return cls(name, part("", CORES), part(".refiner", 1))
+        return cls(name, part("", CORES, True), part(".refiner", 1, with_maps))
 
 
 def candidates(device: str) -> list[str]:
@@ -85,15 +86,16 @@ def _opened(path: Path, device: str, threads: int) -> Network:
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # tiles differ in size, and DirectML forbids it
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # numpy needs the cores between runs
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other threads need the cores
     session = onnxruntime.InferenceSession(path.read_bytes(), options, [(provider, settings)], enable_fallback=False)
     if provider not in session.get_providers():  # a provider that lacks its libraries gives way to the CPU
         raise RuntimeError(f"{provider} was not loaded")
     names = [entry.name for entry in session.get_inputs()]
     turn = nullcontext() if device == "cpu" else threading.Lock()  # a GPU takes one run at a time
 
-    def run(*batches: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    def run(*batches: NDArray[np.float32], with_maps: bool = True) -> list[NDArray[np.float32]]:
+        feed = {entry.name: np.array(with_maps) for entry in session.get_overridable_initializers()}
         with turn:
-            return session.run(None, dict(zip(names, batches, strict=True)))
+            return session.run(None, feed | dict(zip(names, batches, strict=True)))
 
     return run

@@ -7,9 +7,6 @@ from typing import Any
 from .encoding import Encoding, Pixels
 from .stamp import Stamp
 
-LINEAR_PNG_CHUNK = b"\0\0\0\4gAMA\0\1\x86\xa0\x31\xe8\x96\x5f"
-"""A PNG's way to say that it holds linear light (gamma 1.0). libvips neither reads nor writes it."""
-
 
 @dataclass(frozen=True)
 class Picture:

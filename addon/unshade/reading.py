@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
@@ -10,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
-from . import exr, extras, radiance
+from . import exr, extras, png, radiance
 from .api import check_size
 from .encoding import Encoding
 from .errors import UnshadeError
-from .picture import LINEAR_PNG_CHUNK, Header, Picture, Refusal
+from .picture import Header, Picture, Refusal
 from .profiles import in_srgb
 from .stamp import Stamp
 
@@ -30,6 +31,9 @@ VIPS_OPTIONS: dict[str, dict[str, object]] = {
 HARMLESS_JPEG_WARNINGS = ("Invalid SOS parameters", "extraneous bytes", "unknown JFIF revision")  # phones write these
 START_BYTES = 1 << 16  # an HDR header may list every exposure that was merged
 UNKNOWN_FORMAT = "not an image, or its header is damaged; use JPEG, PNG, TIFF, WebP, TGA, BMP, EXR, HDR, HEIC or RAW"
+
+STDERR = threading.RLock()
+"""Held while standard error is silenced. Take it to print from another thread than the one that reads."""
 
 pyvips.cache_set_max(0)  # the cache would hold on to every picture of a folder, and keep its file open
 
@@ -67,7 +71,7 @@ def read_header(path: Path) -> Header:
         if is_raw and loader in (None, "tiffload_source"):
             return extras.raw_header(path)
         if loader in VIPS_OPTIONS:
-            linear = loader == "pngload_source" and LINEAR_PNG_CHUNK in start.partition(b"IDAT")[0]
+            linear = loader == "pngload_source" and png.LINEAR in start.partition(b"IDAT")[0]
             is_float = image.format in ("float", "double")
             stamp = Stamp.find(image.get("xmp-data") if image.get_typeof("xmp-data") else b"")
             return Header(image.width, image.height, is_float, stamp, partial(_decode_vips, path, loader, linear))
@@ -119,7 +123,7 @@ def _pillow_header(path: Path) -> Header:
 def _reporting(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises into one line that names the file."""
     try:
-        with _silenced():
+        with STDERR, _silenced():
             yield
     except Refusal as refusal:
         raise UnshadeError(f"{path}: {refusal}") from None

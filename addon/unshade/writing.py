@@ -2,24 +2,24 @@
 
 import io
 import os
-import secrets
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyvips
 
-from . import exr, radiance
+from . import exr, png, radiance
 from .encoding import FLOAT, Encoding, colour_channels
 from .errors import UnshadeError
 from .maps import DATA_MAPS, LIGHT_MAPS
-from .picture import LINEAR_PNG_CHUNK, Picture
+from .picture import Picture
 
 FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
 OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
 DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".exr")
 OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
 VIPS_OPTIONS: dict[str, dict[str, object]] = {
-    ".png": {"compression": 2, "filter": "up"},  # on a photo, about the size of level 6 in a fraction of the time
     ".tif": {"compression": "deflate"},
     ".tiff": {"compression": "deflate"},
     ".jpg": {"Q": 95},
@@ -31,7 +31,8 @@ XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
     '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="{}"/></rdf:RDF></x:xmpmeta>'
 )
-PNG_HEADER_BYTES = 33
+
+Files: TypeAlias = dict[Path, tuple[Picture, str]]
 
 
 def check_format(path: Path, name: str) -> None:
@@ -64,15 +65,15 @@ def encoding_for(path: Path, picture: Picture, name: str) -> Encoding:
     return Encoding(source.dtype if suffix in FLOAT_SUFFIXES else np.dtype(np.uint8), linear=False)
 
 
-def write(files: dict[Path, tuple[Picture, str]]) -> None:
+def write(files: Files) -> None:
     """Write each picture with its stamp. No file appears until all are whole."""
-    drafts = {path: path.with_name(f".unshade-{secrets.token_hex(8)}.part") for path in files}
+    drafts = {path: path.with_name(f".unshade-{os.urandom(8).hex()}.part") for path in files}
     try:
         for path, (picture, stamp) in files.items():
-            data = _encode(path.suffix.lower(), picture, stamp)
+            pieces = _encode(path.suffix.lower(), picture, stamp)
             path.parent.mkdir(parents=True, exist_ok=True)
             with drafts[path].open("xb") as file:
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
@@ -92,9 +93,9 @@ def _is_transparent(picture: Picture) -> bool:
     return bool((picture.encoding.plain.decode(alpha) < 1).any())
 
 
-def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
+def _encode(suffix: str, picture: Picture, stamp: str) -> Iterable[bytes]:
     if suffix == ".exr":
-        return exr.encode(picture, stamp)
+        return [exr.encode(picture, stamp)]
     pixels = picture.pixels
     colours = colour_channels(pixels)
     if suffix in OPAQUE_SUFFIXES:
@@ -102,22 +103,22 @@ def _encode(suffix: str, picture: Picture, stamp: str) -> bytes:
     if suffix in (".hdr", ".webp") and colours == 1:  # these have no grey
         pixels, colours = np.dstack([pixels[..., :1], pixels[..., :1], pixels]), 3
     if suffix == ".hdr":
-        return radiance.encode(pixels, stamp)
+        return [radiance.encode(pixels, stamp)]
+    xmp = XMP.format(stamp).encode()
+    profile = None if picture.encoding.linear else pyvips.Image.profile_load("srgb" if colours == 3 else "sgrey")
+    if suffix == ".png":
+        return png.encode(pixels, png.profile(profile) if profile else b"" if picture.is_data else png.LINEAR, xmp)
     if suffix not in VIPS_OPTIONS:
         from PIL import Image
 
         stream = io.BytesIO()
         flat = pixels[..., 0] if pixels.shape[2] == 1 else pixels
         Image.fromarray(flat).save(stream, suffix[1:], id_section=stamp.encode())
-        return stream.getvalue()
+        return [stream.getvalue()]
 
     grey, rgb = INTERPRETATIONS[pixels.dtype.name]
     image = pyvips.Image.new_from_array(pixels, interpretation=rgb if colours == 3 else grey).copy()
-    image.set_type(pyvips.GValue.blob_type, "xmp-data", XMP.format(stamp).encode())
-    if not picture.encoding.linear:
-        profile = pyvips.Image.profile_load("srgb" if colours == 3 else "sgrey")
+    image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
+    if profile:
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
-    data = image.write_to_buffer(suffix, keep=pyvips.ForeignKeep.ICC | pyvips.ForeignKeep.XMP, **VIPS_OPTIONS[suffix])
-    if suffix == ".png" and picture.encoding.linear and not picture.is_data:
-        return data[:PNG_HEADER_BYTES] + LINEAR_PNG_CHUNK + data[PNG_HEADER_BYTES:]
-    return data
+    return [image.write_to_buffer(suffix, keep=pyvips.ForeignKeep.ICC | pyvips.ForeignKeep.XMP, **VIPS_OPTIONS[suffix])]
