@@ -1,6 +1,6 @@
 """Scores cross rendering: a street takes the light of another photo of it, whose true layers are known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import permutations
 from typing import TypeAlias
 
@@ -20,7 +20,7 @@ Relight: TypeAlias = Callable[[Street, Linear], tuple[Linear, Linear]]
 shading without cast shadows."""
 
 
-def score(methods: dict[str, Relight], views: list[View]) -> Table:
+def score(methods: Mapping[str, Relight], views: list[View]) -> Table:
     """Each method also gets a row with the street's own light, which shows what the swap itself achieves."""
     table = Table()
     for view in tqdm(views, disable=None):

@@ -49,13 +49,13 @@ def _rendered(path: Path, record: dict[str, Any]) -> list[Street]:
     height, width = frame["depth"].shape
     is_sky = frame["depth"] > SKY
     valid = resized(np.maximum(frame["sky_mask"], is_sky)) < 0.01
-    disparity = resized(~is_sky / frame["depth"])
+    disparity = resized(np.where(is_sky, 0, 1 / frame["depth"]))
     focal = (camera["fx"] * SIZE[1] / width, camera["fy"] * SIZE[0] / height)
     streets = []
     for sun in range(len(record["suns"])):
         layers = street_under(frame, record, sun)
         image, albedo = resized(layers["image"]), resized(layers["albedo"])
-        unshadowed = resized(layers["image"] / layers["shadow"])
+        unshadowed = resized(np.divide(layers["image"], layers["shadow"]))
         photo = to_linear(np.round(to_srgb(image.clip(0, 1)) * 255) / 255)
         shading = unshadowed / albedo.clip(DARKEST)
         streets.append(Street(photo, albedo, shading, image / unshadowed, valid, disparity, focal))

@@ -1,7 +1,7 @@
 """Section 7.2 of DeRenderNet: does a pretrained detector see more in the albedo than in the photo?"""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -48,15 +48,16 @@ Detect: TypeAlias = Callable[[Linear], list[Found]]
 def pretrained() -> Detect:
     from transformers import DetrForObjectDetection, ResNetConfig
 
-    backbone = ResNetConfig(out_features=["stage4"])
+    backbone = ResNetConfig()
     model = DetrForObjectDetection.from_pretrained(DETECTOR, backbone_config=backbone, key_mapping=RENAMED)
+    names: dict = model.config.id2label or {}
 
     @torch.inference_mode()
     def detect(picture: Linear) -> list[Found]:
         output = model(torch.from_numpy((to_srgb(picture.clip(0, 1)) - MEAN) / DEVIATION).permute(2, 0, 1)[None])
         confidences, labels = output.logits[0].softmax(1)[:, :-1].max(1)
         rows = zip(labels.tolist(), confidences.tolist(), output.pred_boxes[0].numpy(), strict=True)
-        return [Found(model.config.id2label[label], sure, box) for label, sure, box in rows if sure > CONFIDENT]
+        return [Found(names[label], sure, box) for label, sure, box in rows if sure > CONFIDENT]
 
     return detect
 
@@ -78,10 +79,13 @@ def _iou(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
     return float(both / (a[2:].prod() + b[2:].prod() - both))
 
 
-def score(methods: dict[str, Callable[[Linear], Linear]], photos: list[Path], detect: Detect) -> dict[str, list[float]]:
+def score(
+    methods: Mapping[str, Callable[[Linear], Linear]], photos: list[Path], detect: Detect
+) -> dict[str, list[float]]:
     """For each method, the objects kept, lost and new against the photo's, and the kept ones' change in confidence."""
-    methods = {"photo at 320 × 240": lambda photo: resized(resized(photo, SIZE), photo.shape[:2])} | methods
-    counts, changes = defaultdict(list), defaultdict(list)
+    methods = {"photo at 320 × 240": lambda photo: resized(resized(photo, SIZE), photo.shape[:2]), **methods}
+    counts: dict[str, list[list[int]]] = defaultdict(list)
+    changes: dict[str, list[float]] = defaultdict(list)
     for path in tqdm(photos, disable=None):
         photo = to_linear(read_bytes(path) / 255)
         zoom = min(SHORTER / min(photo.shape[:2]), LONGEST / max(photo.shape[:2]))

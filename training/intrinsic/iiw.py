@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ def whdr(albedo: Linear, judgements: dict[str, Any]) -> float | None:
     return wrong / total if total else None
 
 
-def score(methods: dict[str, Callable[[Linear], Linear]], folder: Path) -> dict[str, float]:
+def score(methods: Mapping[str, Callable[[Linear], Linear]], folder: Path) -> dict[str, float]:
     """Each method's mean over the folder's photos, N.png with its judgements in N.json."""
     rates = defaultdict(list)
     for path in tqdm(sorted(p for p in folder.glob("*.json") if p.with_suffix(".png").exists()), disable=None):

@@ -1,7 +1,7 @@
 """Scores decompositions against the true layers: the paper's Table 1, and the shadows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,10 +28,10 @@ def do_nothing(street: Street) -> Layers:
     return Layers(street.photo, np.ones_like(street.photo), np.ones_like(street.photo))
 
 
-def score(methods: dict[str, Decompose], streets: Iterable[Street]) -> Table:
+def score(methods: Mapping[str, Decompose], streets: Iterable[Street]) -> Table:
     table, overlaps = Table(), defaultdict(list)
     for street in (street for street in streets if street.valid.any()):
-        for name, decompose in ({BASELINE: do_nothing} | methods).items():
+        for name, decompose in {BASELINE: do_nothing, **methods}.items():
             albedo, shading, shadow = decompose(street)
             table.add(name, "albedo", errors(albedo, street.albedo, street.valid))
             table.add(name, "shading", errors(shading * shadow, street.light, street.valid, BRIGHTEST_LIGHT))
