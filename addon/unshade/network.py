@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -77,6 +77,16 @@ def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
     raise UnshadeError(f"the device {name} did not start; check its driver and libraries, or choose cpu") from failure
 
 
+@cache
+def _share_memory() -> None:
+    """One pool for all networks, so that the refiner reuses the pages that the U-Net is done with."""
+    import onnxruntime
+
+    pool, default = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    with suppress(RuntimeError):  # the calling program has made one already
+        onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", pool, 0, default), None)
+
+
 def _opened(path: Path, device: str, threads: int) -> Network:
     import onnxruntime
 
@@ -87,6 +97,8 @@ def _opened(path: Path, device: str, threads: int) -> Network:
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # tiles differ in size, and DirectML forbids it
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other threads need the cores
+    _share_memory()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     session = onnxruntime.InferenceSession(path.read_bytes(), options, [(provider, settings)], enable_fallback=False)
     if provider not in session.get_providers():  # a provider that lacks its libraries gives way to the CPU
         raise RuntimeError(f"{provider} was not loaded")

@@ -25,10 +25,12 @@ def test_a_known_solution_is_reproduced(shape, border, screening):
     assert np.abs(poisson.solve(source, border, screening) - known).max() < 1e-4
 
 
+@pytest.mark.parametrize("shape", [(13, 22), (67, 131)])
 @pytest.mark.parametrize("border", BORDERS)
-def test_it_agrees_with_a_sparse_direct_solver(border):
-    shape = (13, 22)
+def test_it_agrees_with_a_sparse_direct_solver(border, shape):
     source = np.random.default_rng(1).standard_normal(shape).astype(np.float32)
-    columns = [(laplacian(unit, border) - 0.05 * unit).ravel() for unit in np.eye(source.size).reshape(-1, *shape)]
-    expected = spsolve(sparse.csc_array(np.transpose(columns)), source.ravel()).reshape(shape)
-    np.testing.assert_allclose(poisson.solve(source, border, 0.05), expected, atol=1e-5)
+    down, across = (np.array([laplacian(unit[None], border)[0] for unit in np.eye(side)]) for side in shape)
+    own = 2 * 2 * (border == "fixed")  # each line's Laplacian also counted the zeros above and below it
+    matrix = sparse.kronsum(across, down, "csc") + (own - 0.001) * sparse.identity(source.size)
+    expected = spsolve(matrix, source.ravel()).reshape(shape)
+    assert np.abs(poisson.solve(source, border, 0.001) - expected).max() < 1e-5 * np.abs(expected).max()

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
-from unshade import resample, tiles
+from unshade import parallel, resample, tiles
+from unshade.encoding import Encoding
+from unshade.photo import Photo
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +42,15 @@ def test_shrinking_does_not_shift_the_picture(factor):
     row = resample.shrink(ramp, factor, periodic=False)[0, :, 0]
     centres = (np.arange(len(row)) + 0.5) * 200 / len(row)
     np.testing.assert_allclose(row[1:-1], centres[1:-1], atol=0.1)
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+def test_a_photo_is_shrunk_in_bands_as_it_would_be_whole(monkeypatch, periodic):
+    monkeypatch.setattr(parallel, "BAND", 1)
+    pixels = np.random.default_rng(2).integers(1, 256, (203, 90, 3), np.uint8)
+    encoding = Encoding.of(pixels)
+    whole = resample.resize(encoding.decode(pixels), (51, 22), periodic)
+    np.testing.assert_allclose(Photo(pixels, encoding).resized((51, 22), periodic), np.moveaxis(whole, 2, 0), atol=1e-6)
 
 
 def test_windows_mirror_or_repeat():

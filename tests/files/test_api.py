@@ -203,3 +203,10 @@ def test_a_wrong_argument_is_named(array, options, error, message):
 def test_importing_loads_no_heavy_library():
     code = "import sys, unshade; print(*{'bpy', 'onnxruntime', 'pyvips', 'PIL', 'OpenEXR'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_the_table_for_eight_bits_rounds_as_the_formula_does():
+    encoding, steps = Encoding(np.dtype(np.uint8), linear=False), np.arange(256, dtype=np.uint8)
+    assert np.array_equal(encoding.encode(encoding.decode(steps)), steps)
+    light = np.random.default_rng(0).uniform(-0.1, 1.1, 100_000).astype(np.float32) ** 3
+    assert np.abs(encoding.encode(light) - srgb(light).clip(0, 1) * 255).max() < 0.53
