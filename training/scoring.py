@@ -64,13 +64,14 @@ class Validation:
 
     @torch.no_grad()
     def score(self, predict: Predict) -> Scores:
-        errors, map_errors, columns = {}, [], []
+        errors: dict[str, NDArray[np.float64]] = {}
+        map_errors, columns = [], []
         for kind, batches in self.batches.items():
             rows = []
             for batch in batches:
                 albedo, maps = predict(batch)
                 lit, delit, truth = (to_srgb(picture).clamp(0, 1) for picture in (batch.photo, albedo, batch.albedo))
-                rows.append(torch.stack([_errors(lit, truth), _errors(delit, truth)]))
+                rows.append(torch.stack([errors_of(lit, truth), errors_of(delit, truth)]))
                 if maps is not None and not errors:
                     map_errors.append((maps - batch.maps).abs().mean((0, 2, 3)))
             errors[kind] = torch.stack(rows).mean(0).cpu().double().numpy()
@@ -79,7 +80,7 @@ class Validation:
         return Scores(errors, means, torch.cat(columns, 2).permute(1, 2, 0).cpu().numpy())
 
 
-def _errors(picture: Tensor, truth: Tensor) -> Tensor:
+def errors_of(picture: Tensor, truth: Tensor) -> Tensor:
     """SSIM is as scikit-image has it by default, with a flat window of 7."""
     products = torch.cat([picture, truth, picture * picture + truth * truth, picture * truth], 1)
     a, b, squares, product = functional.avg_pool2d(products, 7, 1).chunk(4, 1)

@@ -1,52 +1,86 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from torch.nn import functional
 
 from training import config
 from training.config import Mix
-from training.data.bank import CACHE, Bank
+from training.data import camera
+from training.data.dice import Dice
+from training.data.materials import slopes
 from training.data.pairs import Pairs
+from training.data.remix import HEIGHT, Remixer
+from training.data.rendered import Rendered
+from training.data.supply import Supply
+from training.data.view import View
+
+CPU = torch.device("cpu")
 
 
 @pytest.fixture
-def bank(fresh_frames):
-    return Bank([fresh_frames], "train", CACHE)
+def supply(fresh_frames):
+    return Supply([fresh_frames], "train", config.load("surface", ["stock=3", "mix.relit=0"]), CPU)
 
 
-def test_validation_materials_are_never_in_training(fresh_frames, bank):
-    held_out = Bank([fresh_frames], "validation", CACHE)
-    assert held_out.subjects == {"brick-924-3"}
-    assert len(bank.subjects) == 3 and not bank.subjects & held_out.subjects
+def test_validation_materials_are_never_in_training(fresh_frames):
+    trained, held_out = (Rendered([fresh_frames], "surfaces", split).subjects for split in ("train", "validation"))
+    assert held_out == {"brick-924-3"}
+    assert len(trained) == 3 and not trained & held_out
 
 
-def test_pairs_are_in_range_and_depend_on_their_number_alone(bank):
-    pairs = Pairs(bank, config.load("surface", []).mix, 64, seed=0)
-    drawn = [pairs[number] for number in range(60)]
-    for pair in drawn:
-        assert all(picture.min() >= 0 and picture.max() <= 1.0001 for picture in pair[:4])
-        assert 0 < pair.exposure < 2
-    assert all(map(torch.equal, drawn[17], pairs[17]))
-    assert not torch.equal(drawn[17].photo, drawn[18].photo)
+def test_batches_are_in_range_and_depend_on_their_number_alone(supply):
+    mix = config.load("surface", []).mix
+    drawn = [Pairs(supply, mix, 64, 16, seed=0).batch(number) for number in (0, 1)]
+    for batch in drawn:
+        assert all(part.isfinite().all() for part in batch)
+        for picture in (batch.photo, batch.albedo, batch.thumbnail, batch.thumbnail_albedo):
+            assert picture.min() >= 0 and picture.max() <= 1.0001
+    again = Pairs(supply, mix, 64, 16, seed=0)
+    again.batch(500)
+    assert all(map(torch.equal, drawn[1], again.batch(1)))
+    assert not torch.equal(drawn[0].photo, drawn[1].photo)
 
 
 @pytest.mark.parametrize("mix", [Mix(unlit=1, paint=0.5, collage=0.5, camera=0.5), Mix(art=1, camera=0.5)])
-def test_a_picture_with_no_light_is_its_own_albedo(bank, mix):
-    for pair in (Pairs(bank, mix, 64, seed=0)[number] for number in range(10)):
-        torch.testing.assert_close(pair.photo, pair.albedo)
+def test_a_picture_with_no_light_is_its_own_albedo(supply, mix):
+    batch = Pairs(supply, mix, 64, 10, seed=0).batch(0)
+    torch.testing.assert_close(batch.photo, batch.albedo)
 
 
-def test_cast_shadows_only_darken_and_full_light_keeps_the_albedo(bank):
-    for pair in (Pairs(bank, Mix(unlit=1, cast=1, tinted=1), 64, seed=0)[number] for number in range(10)):
-        light = (pair.thumbnail / pair.thumbnail_albedo).amax((1, 2))
-        torch.testing.assert_close(light, torch.ones(3), atol=0.02, rtol=0)
+def test_cast_shadows_only_darken_and_full_light_keeps_the_albedo(supply):
+    batch = Pairs(supply, Mix(unlit=1, cast=1, tinted=1), 64, 10, seed=0).batch(0)
+    light = batch.thumbnail / batch.thumbnail_albedo
+    torch.testing.assert_close(light.amax((2, 3)), torch.ones(10, 3), atol=0.02, rtol=0)
+    assert light.min() < 0.5
 
 
-def test_the_placement_finds_the_crop_in_the_thumbnail(bank):
-    def mismatch(pair, shift):
-        found = functional.grid_sample(pair.thumbnail[None], pair.placement[None] + shift, align_corners=False)[0]
-        return (found - functional.avg_pool2d(pair.photo, 2))[:, 4:-4, 4:-4].square().mean()
+def test_the_placement_finds_the_crop_in_the_thumbnail(supply):
+    batch = Pairs(supply, Mix(), 96, 12, seed=0).batch(0)
 
-    pairs = [Pairs(bank, Mix(), 96, seed=0)[number] for number in range(8)]
+    def mismatch(shift):
+        found = functional.grid_sample(batch.thumbnail, batch.placement + shift, align_corners=False)
+        return (found - functional.avg_pool2d(batch.photo, 2))[..., 4:-4, 4:-4].square().mean()
+
     shifts = torch.tensor([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) / 256  # a quarter of a thumbnail pixel
-    assert np.argmin([sum(mismatch(pair, shift) for pair in pairs) for shift in shifts]) == 0
+    assert np.argmin([mismatch(shift) for shift in shifts]) == 0
+
+
+def test_normals_turn_with_the_picture(supply):
+    rng = np.random.default_rng(0)
+    frames, view = supply.surfaces(8, rng), View.of(np.full(12, 128), 96, Dice(12, rng, CPU))
+    cobbles = np.full(12, frames.textures.atlas[:, 9, :, :192].abs().mean((1, 2)).argmin())
+    layers = view.split(Remixer(frames, supply.masks, Mix()).framed(view, cobbles))[1]
+    downhill = -slopes(layers[:, HEIGHT])[..., 1:-1, 1:-1].clamp(-1, 1)
+    assert functional.cosine_similarity(downhill.flatten(1), layers[:, 9:11, 1:-1, 1:-1].flatten(1)).min() > 0.6
+
+
+def test_the_jpeg_stand_in_loses_about_as_much_as_jpeg(supply):
+    photo = camera.to_srgb(Pairs(supply, Mix(), 96, 1, seed=0).batch(0).photo)
+    losses = (camera.saved(photo.expand(40, -1, -1, -1), Dice(40, np.random.default_rng(0), CPU)) - photo).abs()
+    file = BytesIO()
+    Image.fromarray((photo[0].permute(1, 2, 0) * 255).round().byte().numpy()).save(file, "JPEG", quality=90)
+    real = np.abs(np.asarray(Image.open(file)) / 255 - photo[0].permute(1, 2, 0).numpy()).mean()
+    assert losses.mean((1, 2, 3)).min() < real < losses.mean((1, 2, 3)).max()

@@ -8,21 +8,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from skimage.metrics import structural_similarity
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from unshade import colour, network, surface
+from unshade import network
 
-from training import config, export, weights
-from training.data.bank import CACHE, Bank
+from training import config, export, scoring, weights
+from training.data.pairs import Pair, Pairs
 from training.evaluate import evaluate
 from training.train import train
 
 SHIPPED = network.MODELS / "surface.onnx"
-TINY = ["crop=32", "batch=2", "validation_pairs=1"]
+TINY = ["crop=32", "batch=2", "validation_pairs=1", "stock=1"]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "OMP_NUM_THREADS": "1"}
 
 
 def command(frames, out, *settings):
-    options = ["--data", frames, "--out", out, "--init", SHIPPED, "--set", *TINY, *settings]
+    options = ["--data", frames, "--out", out, "--init", SHIPPED, "--set", *TINY, "mix.relit=0", *settings]
     return ["-m", "training.train", "surface", *options]
 
 
@@ -36,30 +37,27 @@ def test_fresh_frames_train_export_and_infer(fresh_frames, tmp_path):
 
     model = tmp_path / "model.onnx"
     assert export.export(tmp_path / "best.pt", model) < 1e-3
-    photo = np.random.default_rng(0).random((150, 201, 3), np.float32)
-    exported = photo * np.exp(surface.log_gain(photo, model=network.load(model)))
-    trained = weights.load_network(tmp_path / "best.pt")[1].delight(photo)
-    assert np.abs(colour.to_srgb(exported) - colour.to_srgb(trained)).mean() < 1e-3
+    errors = [evaluate(path, [fresh_frames], 1).summary()["overall"] for path in (tmp_path / "best.pt", model)]
+    assert errors[1] == pytest.approx(errors[0], rel=0.01)  # rounding the weights costs next to nothing
 
     log = EventAccumulator(str(tmp_path)).Reload()
     assert [event.step for event in log.Scalars("loss")] == [1, 2, 3]
-    assert log.Tags()["images"] == ["photo, result, albedo"]
+    assert log.Tags()["images"] == ["validation"]
 
 
 def test_the_paper_preset_trains_exports_and_prints_table_1(fresh_frames, tmp_path, monkeypatch):
-    monkeypatch.setattr("training.evaluate.SIZE", 64)
-    monkeypatch.setattr("training.networks.paper.TILE", 32)
+    monkeypatch.setattr("training.scoring.SIZE", 64)
     train(config.load("paper", [*TINY, "steps=2"]), [fresh_frames], tmp_path)
     export.export(tmp_path / "last.pt", tmp_path / "paper.onnx")
     name, paper = weights.load_network(tmp_path / "paper.onnx")
     assert name == "paper" and paper.illumination.weight.abs().max() > 0
-    table = evaluate(paper, Bank([fresh_frames], "validation", CACHE), 1).table()
+    table = evaluate(tmp_path / "paper.onnx", [fresh_frames], 1).table()
     for heading in ("Lit vs. albedo", "De-lit vs. albedo", "Mean Absolute Error", "Mean Square Error", "SSIM error"):
         assert heading in table
 
 
 def test_an_export_that_disagrees_with_pytorch_is_not_written(tmp_path, monkeypatch):
-    monkeypatch.setattr("training.networks.Delighter.run", lambda self, *batches: batches[0])
+    monkeypatch.setattr("training.networks.base.Part.run", lambda self, *batches: [np.float32(9)])
     with pytest.raises(weights.WeightsError, match="differs from PyTorch"):
         export.export(SHIPPED, tmp_path / "model.onnx")
     assert not (tmp_path / "model.onnx").exists()
@@ -86,17 +84,26 @@ def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
     torch.testing.assert_close(parameters(tmp_path / "a/last.pt"), parameters(tmp_path / "b/last.pt"))
 
     with pytest.raises(weights.WeightsError, match="other steps"):
-        train(config.load("surface", [*TINY, "steps=9", "save_every=2"]), [fresh_frames], tmp_path / "a")
+        train(config.load("surface", [*TINY, "mix.relit=0", "steps=9", "save_every=2"]), [fresh_frames], tmp_path / "a")
 
 
-def test_two_processes_learn_what_one_does_from_twice_the_batch(fresh_frames, tmp_path):
+def test_two_processes_learn_what_one_does_from_both_their_batches(fresh_frames, tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
-    arguments = [sys.executable, *torchrun, *command(fresh_frames, tmp_path / "two", "steps=2")]
+    arguments = [sys.executable, *torchrun, *command(fresh_frames, tmp_path / "two", "steps=2", "loss.again=0")]
     subprocess.run(arguments, env=ENVIRONMENT | loopback, check=True)
-    train(config.load("surface", [*TINY, "steps=2", "batch=4"]), [fresh_frames], tmp_path / "one", init=SHIPPED)
+    single = Pairs.batch
+
+    def both(pairs, number):
+        if pairs.supply.is_held_out:
+            return single(pairs, number)
+        return Pair(*map(torch.cat, zip(single(pairs, 2 * number), single(pairs, 2 * number + 1), strict=True)))
+
+    monkeypatch.setattr(Pairs, "batch", both)
+    settings = config.load("surface", [*TINY, "mix.relit=0", "steps=2", "loss.again=0"])
+    train(settings, [fresh_frames], tmp_path / "one", init=SHIPPED)
     two, one = (parameters(tmp_path / name / "last.pt") - parameters(SHIPPED) for name in ("two", "one"))
     assert (two - one).norm() < 0.05 * one.norm()
 
@@ -109,3 +116,10 @@ def test_a_wrong_setting_is_refused_by_name(setting, named, monkeypatch):
     with pytest.raises(SystemExit, match=f"error: {named}: "):
         main()
     assert not Path("run").exists()
+
+
+def test_the_ssim_is_scikit_images():
+    truth = torch.rand(1, 3, 24, 31, generator=torch.Generator().manual_seed(0))
+    picture = (truth + truth.flip(2) * 0.3).clamp(0, 1)
+    expected = structural_similarity(picture[0].numpy(), truth[0].numpy(), channel_axis=0, data_range=1)
+    assert 1 - scoring.errors_of(picture, truth)[2].item() == pytest.approx(expected, abs=1e-4)

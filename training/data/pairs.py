@@ -64,7 +64,9 @@ class Pairs:
         if self.supply.is_scene:
             small_maps, maps = _scene_maps(thumbnail, small_maps), _scene_maps(crop, maps)
         level = level * view.normal(0, 0.1)[..., None].exp()
-        return Pair(*crop[:2], maps, *thumbnail[:2], small_maps, view.placement(), level, is_lit, light)
+        return Pair(
+            crop[0], crop[1], maps, thumbnail[0], thumbnail[1], small_maps, view.placement(), level, is_lit, light
+        )
 
     def _restock(self, number: int) -> None:
         if number != self.round:

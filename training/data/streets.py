@@ -75,7 +75,7 @@ def _grain(painter: Painter, view: View, place: Tensor, footprint: Tensor) -> Te
         texel = view.each(view.spread(0.006, 0.04))
         albedo = _spread(painter.frames.textures, view, coordinates / texel, painter.unlit(view)) + 0.01
         factors.append((albedo / albedo.mean(2, keepdim=True)) ** (view.uniform(0, 0.7) / (1 + footprint / texel / 2)))
-    return torch.where(z < 0.2, *factors) * painter.markings(view, 0, 0.25)
+    return torch.where(z < 0.2, factors[0], factors[1]) * painter.markings(view, 0, 0.25)
 
 
 def _clouds(painter: Painter, view: View) -> Tensor:

@@ -25,7 +25,8 @@ from .view import Textures
 SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
 AT_ONCE = 16  # frames that are lit together
 
-Seed, Made = TypeVar("Seed"), TypeVar("Made")
+Seed = TypeVar("Seed")
+Made = TypeVar("Made")
 
 
 @dataclass
@@ -86,7 +87,8 @@ class Supply:
     def surfaces(self, count: int, rng: np.random.Generator) -> Surfaces:
         frames, lit = self.frames["surfaces"], round(count * self.relit)
         chosen = rng.permutation(len(frames))[: count - lit]
-        layers, facts = [], []
+        layers: list[Tensor] = []
+        facts = []
         for number in chosen:
             _, record, sun = frames.items[number]
             size = relit.FRAME if lit else layers[0].shape[-1] if layers else None
@@ -109,7 +111,8 @@ class Supply:
 
     def streets(self, count: int, rng: np.random.Generator) -> Streets:
         frames = self.frames["streets"]
-        layers, suns, lights, focals = [], [], [], []
+        layers: list[Tensor] = []
+        suns, lights, focals = [], [], []
         for number in rng.permutation(len(frames))[:count]:
             _, record, index = frames.items[number]
             sun, camera = record["suns"][index], record["camera"]
