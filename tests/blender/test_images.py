@@ -135,6 +135,7 @@ def test_every_udim_tile(tmp_path, state):
     albedo = delit(photo)
     assert photo.is_dirty == (state == "painted") and photo.filepath.endswith("wall.<UDIM>.png")
     assert albedo.name == "wall_albedo" and [tile.number for tile in albedo.tiles] == [1002, 1003]
+    assert [packed.tile_number for packed in studio.feeding("Roughness").image.packed_files] == [1002, 1003]
 
     studio.feeding().interpolation = "Closest"
     mapping, coordinates = (studio.tree().nodes.new(kind) for kind in ("ShaderNodeMapping", "ShaderNodeTexCoord"))

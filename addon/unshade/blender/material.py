@@ -32,11 +32,13 @@ def wire(chain: Chain, images: dict[str, Image], outcome: Outcome) -> list[str]:
     if any(socket.is_linked for socket in (normal, *displacements)):  # ours would add to the user's relief
         return [*kept, "relief"]
 
+    node = None
     if footprint.follows_uvs(chain.photo):  # otherwise the height's bump does its job, under any mapping
-        node = _convert(chain.add_map("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal])
+        node = _convert(chain.add_map("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal], None)
         node.uv_map = footprint.uv_map(chain.photo)
     if displacements:
-        node = _convert(chain.add_map("height", images["height"]), "ShaderNodeDisplacement", "Height", displacements)
+        height = chain.add_map("height", images["height"])
+        node = _convert(height, "ShaderNodeDisplacement", "Height", displacements, above=node)
         side = footprint.longer_side(chain.photo, outcome.width, outcome.height)
         node.inputs["Scale"].default_value = HEIGHT_RANGE * side
     return kept
@@ -54,11 +56,14 @@ def _shader_after(node: Node) -> Node | None:
     return None
 
 
-def _convert(texture: Node, kind: str, input_name: str, targets: list[NodeSocket]) -> Node:
+def _convert(texture: Node, kind: str, input_name: str, targets: list[NodeSocket], above: Node | None) -> Node:
     tree = texture.id_data
     node = tree.nodes.new(kind)
     node.select = False
-    layout.place_after(node, texture)
+    if above:
+        layout.place_below(node, above)
+    else:
+        layout.place_after(node, texture)
     tree.links.new(texture.outputs["Color"], node.inputs[input_name])
     for socket in targets:
         tree.links.new(node.outputs[0], socket)
