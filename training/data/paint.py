@@ -18,7 +18,7 @@ class Painter:
 
     def unlit(self, view: View) -> NDArray[np.intp]:
         """Frames to take an albedo from, most often scans."""
-        odds = np.where(self.frames.is_scan, 5, 1)
+        odds = np.array([8, 2, 1])[self.frames.origin]
         return view.rng.choice(len(odds), view.count, p=odds / odds.sum())
 
     def markings(self, view: View, least: float, most: float) -> Tensor:

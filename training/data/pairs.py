@@ -10,7 +10,7 @@ from unshade.passes import RATIO, SLACK, THUMBNAIL
 from ..config import Mix
 from . import camera, streets
 from .dice import Dice
-from .remix import Remixer
+from .remix import Remix, Remixer
 from .supply import Supply
 from .view import View
 
@@ -45,10 +45,10 @@ class Pairs:
         # The refiner always works at the whole ratio.
         ratio = np.where(dice.chance(0.45), RATIO, dice.between(SLACK, RATIO * SLACK)) * (not self.supply.is_held_out)
         view = View.of(np.maximum(self.crop, 2 * np.round(THUMBNAIL * ratio / 2)).astype(int), self.crop, dice)
-        pictures, maps, is_lit, light = self._remixed(view)
+        (pictures, maps, is_lit, has_camera), light = self._remixed(view)
         is_unlit = (pictures[0] == pictures[1]).flatten(1).all(1)
 
-        some, numbers = view.only(view.chance(self.mix.camera))
+        some, numbers = view.only(has_camera)
         developed = camera.to_srgb(pictures)
         if some.count:
             developed[:, numbers] = camera.developed(pictures[:, numbers], some)
@@ -65,7 +65,16 @@ class Pairs:
             small_maps, maps = _scene_maps(thumbnail, small_maps), _scene_maps(crop, maps)
         level = level * view.normal(0, 0.1)[..., None].exp()
         return Pair(
-            crop[0], crop[1], maps, thumbnail[0], thumbnail[1], small_maps, view.placement(), level, is_lit, light
+            crop[0],
+            crop[1],
+            maps,
+            thumbnail[0],
+            thumbnail[1],
+            small_maps,
+            view.placement(),
+            level,
+            view.put(is_lit) > 0,
+            light,
         )
 
     def _restock(self, number: int) -> None:
@@ -76,25 +85,25 @@ class Pairs:
             if self.supply.is_scene:
                 self.streets = self.supply.streets(count, rng)
 
-    def _remixed(self, view: View) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Versions × count × 3 × points, the maps, which pairs have lit relief, and their light."""
+    def _remixed(self, view: View) -> tuple[Remix, Tensor]:
+        """For the scene network, the one map is the sky. The second value is the light."""
         light = view.points.new_zeros(view.count, 6)
         if not self.supply.is_scene:
-            pictures, maps, is_lit = self.remixer.pictures(view)
-            return pictures[:2], maps, view.put(is_lit) > 0, light
-        is_street = view.chance(self.mix.streets)
+            remix = self.remixer.pictures(view)
+            return remix._replace(pictures=remix.pictures[:2]), light
+        is_street, has_camera = view.chance(self.mix.streets), view.chance(self.mix.camera)
         pictures, sky = (
             view.points.new_zeros(*shape, view.points.shape[2]) for shape in ((3, view.count, 3), (view.count, 1))
         )
         some, numbers = view.only(~is_street)
         if some.count:
-            pictures[:, numbers] = self.remixer.pictures(some)[0]
+            pictures[:, numbers], _, _, has_camera[~is_street] = self.remixer.pictures(some)
         some, numbers = view.only(is_street)
         if some.count:
             pictures[:, numbers], sky[numbers], light[numbers] = streets.pictures(
                 self.streets, self.remixer.painter, self.mix, some
             )
-        return pictures, sky, view.put(is_street) > 0, light
+        return Remix(pictures, sky, is_street, has_camera), light
 
 
 def _scene_maps(pictures: Tensor, sky: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """Makes new frames from a stock of materials: varies them, crosses them with scans, and lights them."""
 
+from enum import IntEnum
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,11 +15,17 @@ from .materials import SIZE
 FRAME = 512  # frames are lit at the materials' size and shrunk to this, which leaves shading within each pixel
 
 
-def frames(materials: Tensor, scans: Tensor | None, is_scan: bool, mix: Mix, dice: Dice) -> tuple[Tensor, Tensor]:
+class Origin(IntEnum):
+    SCANNED = 0  # its colour keeps some of the light that it was shot in
+    CLEANED = 1  # a scan without the darkness of its hollows
+    DRAWN = 2
+
+
+def frames(materials: Tensor, scans: Tensor | None, origin: Origin, mix: Mix, dice: Dice) -> tuple[Tensor, Tensor]:
     """Layers as `rendered._surface` lists them, and each frame's specular level. `scans` lend their grain."""
     albedo, relief, roughness = materials.float().split([3, 3, 1], 1)
-    if is_scan:
-        albedo, relief = _deepened(albedo, relief, mix, dice)
+    if origin != Origin.DRAWN:
+        albedo, relief = _deepened(albedo, relief, origin == Origin.CLEANED, dice)
     else:
         relief = relief * _each(dice, dice.spread(0.75, 1.4))
         if scans is not None:
@@ -26,7 +34,7 @@ def frames(materials: Tensor, scans: Tensor | None, is_scan: bool, mix: Mix, dic
     normal = functional.normalize(torch.cat([-relief[:, 1:], torch.ones_like(roughness)], 1), dim=1)
     day = horizons.Daylight.random(dice)
     sky, sun = horizons.lit(albedo, relief[:, :1], normal, roughness, day)
-    if not is_scan:
+    if origin == Origin.DRAWN:
         sky, sun = _exposed(sky, albedo), _exposed(sun, albedo)
     height = (relief[:, :1] - relief[:, :1].mean((2, 3), keepdim=True)) / SIZE
     layers = torch.cat([albedo, sky, sun.clamp(max=50), normal[:, :2], roughness.clamp(0.15, 1), height], 1)
@@ -50,18 +58,17 @@ def _smoothed(pictures: Tensor, width: int) -> Tensor:
     return functional.interpolate(functional.avg_pool2d(small, 3, 1), scale_factor=width, mode="bilinear")
 
 
-def _deepened(albedo: Tensor, relief: Tensor, mix: Mix, dice: Dice) -> tuple[Tensor, Tensor]:
+def _deepened(albedo: Tensor, relief: Tensor, is_cleaned: bool, dice: Dice) -> tuple[Tensor, Tensor]:
     """Scans are too shallow and keep some of their own light. Some lose the darkness that their hollows explain."""
-    is_cleaned = dice.chance(mix.cleaned)
     hollows = torch.cat([(_smoothed(relief[:, :1], width) - relief[:, :1]).relu() for width in (2, 6, 24)], 1)
     table = hollows[..., ::3, ::3].flatten(2).double()
     table = table - table.mean(2, keepdim=True)
     darkness = (albedo[..., ::3, ::3].mean(1) + 0.005).log().flatten(1)[..., None].double()
     gram = table @ table.mT + torch.eye(3, device=dice.device)
     weights = torch.linalg.solve_ex(gram, table @ darkness)[0].float()[..., None]
-    albedo = albedo * (-(hollows * weights).sum(1, keepdim=True) * _each(dice, is_cleaned)).clamp(0, 1.5).exp()
+    albedo = albedo * (-(hollows * weights).sum(1, keepdim=True) * is_cleaned).clamp(0, 1.5).exp()
 
-    depth = _each(dice, np.where(is_cleaned, dice.spread(1.6, 4.5), dice.spread(0.8, 3)))
+    depth = _each(dice, dice.spread(1.3, 4) if is_cleaned else dice.spread(0.8, 2.8))
     steepest = _each(dice, dice.spread(0.6, 1.3))  # fine grain would turn into spikes
     slope = relief[:, 1:].norm(dim=1, keepdim=True).mean((2, 3), keepdim=True)
     return albedo, relief * torch.minimum(depth, steepest / (slope + 1e-6))

@@ -19,6 +19,7 @@ from datagen.sources import find_sets
 from ..config import Config
 from . import materials, relit, shapes
 from .dice import Dice
+from .relit import Origin
 from .rendered import Rendered
 from .view import Textures
 
@@ -32,7 +33,7 @@ Made = TypeVar("Made")
 @dataclass
 class Surfaces:
     textures: Textures  # layers as `rendered._surface` lists them
-    is_scan: NDArray[np.bool_]
+    origin: NDArray[np.intp]
     is_occluded: NDArray[np.bool_]  # something outside the frame already shades the sun
     strength: NDArray[np.float64]  # how far the sunlit frame is from its albedo; 0 if nothing is in full sun
 
@@ -93,21 +94,24 @@ class Supply:
             _, record, sun = frames.items[number]
             size = relit.FRAME if lit else layers[0].shape[-1] if layers else None
             layers.append(_matte(self._loaded(frames, number, size), record["specular"]))
-            facts.append((record["family"] == "library", bool(record["suns"][sun]["occluder"])))
+            origin = Origin.SCANNED if record["family"] == "library" else Origin.DRAWN
+            facts.append((origin, bool(record["suns"][sun]["occluder"])))
         scanned = round(lit * self.config.mix.scans) if self.scans else 0
-        for is_scan, total in ((True, scanned), (False, lit - scanned)):
+        cleaned = round(scanned * self.config.mix.cleaned)
+        for origin, total in zip(Origin, (scanned - cleaned, cleaned, lit - scanned), strict=True):
+            is_scan = origin != Origin.DRAWN
             for first in range(0, total, AT_ONCE):
                 dice = Dice(min(AT_ONCE, total - first), rng, self.device)
                 subjects = _some(self.scans, dice, self.scan_odds) if is_scan else _some(self.draws, dice)
                 grains = _some(self.scans, dice) if self.scans and not is_scan else None
-                layers.append(_matte(*relit.frames(subjects, grains, is_scan, self.config.mix, dice)))
-                facts += [(is_scan, False)] * dice.count
-        pictures, (is_scan, is_occluded) = torch.cat(layers), np.transpose(facts)
+                layers.append(_matte(*relit.frames(subjects, grains, origin, self.config.mix, dice)))
+                facts += [(origin, False)] * dice.count
+        pictures, origins, is_occluded = torch.cat(layers), np.array(facts)[:, 0], np.array(facts)[:, 1] > 0
         albedo, _, sun = pictures[:, :9, ::8, ::8].float().clamp(min=0).sqrt().flatten(2).chunk(3, 1)
         level = albedo.mean((1, 2)) + 1e-3
         strength, sunlit = ((values.mean((1, 2)) / level).cpu().numpy() for values in ((sun - albedo).abs(), sun))
         # With nothing in full sun, no one could tell how bright the surface is.
-        return Surfaces(Textures(pictures), is_scan, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
+        return Surfaces(Textures(pictures), origins, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
 
     def streets(self, count: int, rng: np.random.Generator) -> Streets:
         frames = self.frames["streets"]

@@ -7,8 +7,8 @@ muon_rate: 0.002
 mix:
   streets: 0.6
   relit: 1
-  scans: 0.55
-  cleaned: 0.35
+  scans: 0.6
+  cleaned: 0.4
   grained: 0.85
   shrunk: 0.15
   enlarged: 0.15
@@ -18,10 +18,10 @@ mix:
   overlay: 0.2
   collage: 0.25
   recolour: 0.65
-  overcast: 0.3
-  deepen: 0.2
+  overcast: 0.35
+  deepen: 0.3
   sheen: 0.9
-  kept_occlusion: 0.2
+  kept_occlusion: 0.15
   cast: 0.4
   uneven: 0.06
   tinted: 0.75
