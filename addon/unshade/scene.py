@@ -5,7 +5,7 @@ import numpy as np
 from .colour import Planes
 
 SKY_EDGE = (0.35, 0.65)  # below the first a pixel is wholly de-lit, and above the second it is left exactly alone
-DEEPEST = -6  # the logarithm of the darkest shadow, so that dividing by it is safe
+DEEPEST = -4  # the logarithm of the darkest shadow in training; a floor also keeps the shading within half floats
 
 
 def ground(planes: Planes) -> Planes:
