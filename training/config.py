@@ -78,6 +78,7 @@ class Config(Strict):
     workers: NonNegativeInt = 0
     stock: PositiveInt = 96  # procedural materials to light on the fly, and masks in proportion
     materials: str | None = None  # a folder of PBR sets to light on the fly
+    bfloat16: bool = False  # compute in it on a CPU too, as a GPU always does; quicker only with AVX-512 BF16 or AMX
     compile: bool = False  # with torch.compile, which takes minutes to start
     seed: NonNegativeInt = 0
     mix: Mix = Mix()

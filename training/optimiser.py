@@ -25,7 +25,7 @@ class Muon(torch.optim.Optimizer):
                 sizes = torch.stack([kernel.norm() for kernel in kernels]).clamp(min=(len(kernels[0]) / 3) ** 0.5)
                 state.update(momentum=torch.zeros_like(gradients), size=sizes[:, None, None])
             state["momentum"].lerp_(gradients, 0.08)
-            updates = _orthogonal(gradients.lerp(state["momentum"], 0.92))
+            updates = _orthogonal(gradients.lerp(state["momentum"], 0.92)).float()
             updates *= group["lr"] * state["size"] / (updates.norm(dim=(1, 2), keepdim=True) + 1e-12)
             for kernel, update in zip(kernels, updates.unflatten(2, kernels[0].shape[1:]), strict=True):
                 kernel.mul_(1 - 0.01 * group["lr"]).sub_(update)

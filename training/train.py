@@ -60,6 +60,7 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if on_gpu else "gloo")
         objective = nn.parallel.DistributedDataParallel(objective)
+    half = torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or config.bfloat16)
     if config.compile:
         objective.compile()
 
@@ -79,7 +80,7 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         stops = [every - first % every for every in (config.validate_every, config.save_every)]
         for step in range(first, first + min(GPU_STEPS if on_gpu else 1, config.steps - first, *stops)):
             optimiser.schedule(optimisers, step, progress(), config)
-            losses.append(_step(objective, batch(int(state["pairs"]) // config.batch + rank), optimisers, device))
+            losses.append(_step(objective, batch(int(state["pairs"]) // config.batch + rank), optimisers, half))
             state["pairs"] += config.batch * processes
 
         # The schedule may run on the clock, so every process must count the same seconds.
@@ -112,14 +113,15 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         distributed.destroy_process_group()
 
 
-def _step(objective: nn.Module, batch: Any, optimisers: list[torch.optim.Optimizer], device: torch.device) -> Tensor:
-    with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+def _step(objective: nn.Module, batch: Any, optimisers: list[torch.optim.Optimizer], half: torch.autocast) -> Tensor:
+    with half:
         loss = objective(batch)
     objective.zero_grad()
     loss.backward()
     nn.utils.clip_grad_norm_(objective.parameters(), 1)
-    for one in optimisers:
-        one.step()
+    with half:
+        for one in optimisers:
+            one.step()
     return loss.detach()
 
 
