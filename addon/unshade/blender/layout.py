@@ -48,4 +48,5 @@ def _height(node: Node) -> float:
         return IMAGE_NODE_HEIGHT + (7 * ROW_HEIGHT if is_sequence else 0)
     sockets = [socket for socket in (*node.inputs, *node.outputs) if socket.enabled and not socket.hide]
     unfolded = sum(socket.type == "VECTOR" and not socket.is_output and not socket.is_linked for socket in sockets)
-    return ROW_HEIGHT * (3 + len(sockets) + 3 * unfolded)
+    menus = 2 if node.type == "NORMAL_MAP" else 0
+    return ROW_HEIGHT * (3 + menus + len(sockets) + 3 * unfolded)
