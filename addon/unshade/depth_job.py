@@ -15,7 +15,7 @@ from .photo import Photo
 from .picture import Picture
 from .reading import read, read_header
 from .relighting import Shading
-from .writing import encoding_for, write
+from .writing import Files, encoding_for
 
 
 class DepthJob(Batch):
@@ -29,14 +29,7 @@ class DepthJob(Batch):
         is_float = read_header(photo).is_float
         return {name: path.with_suffix(".exr") if is_float else path for name, path in super().outputs(photo).items()}
 
-    def make(self, photo: Path, outputs: dict[str, Path]) -> None:
-        try:
-            self._relight(photo, outputs)
-        except MemoryError:
-            raise UnshadeError(f"{photo}: not enough memory; close other programs or scale it down") from None
-
-    def _relight(self, photo: Path, outputs: dict[str, Path]) -> None:
-        picture = read(photo)
+    def _maps(self, photo: Path, outputs: dict[str, Path], picture: Picture) -> Files:
         encodings = {name: encoding_for(path, picture, name) for name, path in outputs.items()}
         shading, layers = self._shading(picture), {}
         stamps = {name: str(self._stamp(photo, path)) for name, path in outputs.items()}
@@ -55,7 +48,7 @@ class DepthJob(Batch):
                 adjust=shading.relighting,
             )["albedo"]
         pictures = {name: replace(picture, pixels=layers[name], encoding=encodings[name]) for name in outputs}
-        write({path: (pictures[name], stamps[name]) for name, path in outputs.items()})
+        return {path: (pictures[name], stamps[name]) for name, path in outputs.items()}
 
     def _shading(self, picture: Picture) -> Shading:
         options, device = self.options, self.settings.device
