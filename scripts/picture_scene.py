@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import unshade
-from PIL import Image, ImageDraw
 from unshade.colour import Linear
 
 from datagen.dataset import read_index
@@ -17,8 +16,9 @@ from training.data.depths import field_of_view, true_light
 from training.relighting import BYTES
 from training.reporting import plain_errors
 
-IMAGES = Path(__file__).parents[1] / "docs/images"
-ROWS, TILE, GAP, CAPTION = 3, (320, 240), 4, 22
+from .sheets import IMAGES, sheet
+
+ROWS, TILE = 3, (320, 240)
 
 
 def rows_of(path: Path, record: dict[str, Any]) -> tuple[dict[str, Linear], dict[str, Linear]]:
@@ -43,17 +43,6 @@ def rows_of(path: Path, record: dict[str, Any]) -> tuple[dict[str, Linear], dict
     }
 
 
-def sheet(rows: tuple[dict[str, Linear], ...]) -> Image.Image:
-    across, down = (side + GAP for side in TILE)
-    picture = Image.new("RGB", (across * len(rows[0]) - GAP, CAPTION + down * len(rows) - GAP), "white")
-    for column, title in enumerate(rows[0]):
-        ImageDraw.Draw(picture).text((column * across + 2, 3), title, "black", font_size=14)
-        for number, row in enumerate(rows):
-            tile = Image.fromarray(BYTES.encode(row[title])).resize(TILE, Image.Resampling.LANCZOS)
-            picture.paste(tile, (column * across, CAPTION + number * down))
-    return picture
-
-
 def chosen(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
     """By the records alone, never by the result: in each district, the sunny frame whose suns are farthest apart."""
     frames = [
@@ -75,7 +64,7 @@ def main() -> None:
         parser.error(f"{args.folder} has no sunny frame of a held-out city with two suns; render more")
     layers, crossed = zip(*(rows_of(*frame) for frame in frames), strict=True)
     for name, rows in {"scene-layers.jpg": layers, "scene-cross-rendering.jpg": crossed}.items():
-        sheet(rows).save(args.out / name, quality=88)
+        sheet(rows, TILE).save(args.out / name, quality=88)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,34 @@
+# For one GPU with 40 GB or more. Start it from a surface model, and add `--set materials=DIR` for scans.
+network: scene
+crop: 192
+batch: 64
+steps: 100000
+learning_rate: 0.0004
+muon_rate: 0.005
+validate_every: 1000
+validation_pairs: 48
+save_every: 1000
+workers: 15
+stock: 768
+mix:
+  streets: 0.6
+  relit: 1
+  scans: 0.6
+  cleaned: 0.4
+  grained: 0.85
+  shrunk: 0.15
+  enlarged: 0.15
+  unlit: 0.14
+  art: 0.09
+  paint: 0.14
+  overlay: 0.2
+  collage: 0.25
+  recolour: 0.65
+  overcast: 0.35
+  deepen: 0.3
+  sheen: 0.9
+  kept_occlusion: 0.15
+  cast: 0.4
+  uneven: 0.06
+  tinted: 0.75
+  camera: 0.65
