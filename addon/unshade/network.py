@@ -22,6 +22,7 @@ DEVICES: dict[str, tuple[str, dict[str, str], str]] = {  # the provider, its opt
     "coreml": ("CoreMLExecutionProvider", {"ModelFormat": "MLProgram"}, "onnxruntime on macOS"),
     "cpu": ("CPUExecutionProvider", {}, "onnxruntime"),
 }
+VERSION = 2  # of the model files that can be run
 WITH_MAPS = "with_maps"  # a refiner's optional input; if it is false, the result is the lift alone
 
 Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
@@ -69,6 +70,8 @@ def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
     for name in candidates(device):
         try:
             return _opened(path, name, threads)
+        except UnshadeError:
+            raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             failure = error
     if name == "cpu":
@@ -87,6 +90,12 @@ def _share_memory() -> None:
         onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", pool, 0, default), None)
 
 
+def _check_version(path: Path, version: int) -> None:
+    if version != VERSION:
+        advice = "update Unshade" if version > VERSION else "convert it with python -m training.export"
+        raise UnshadeError(f"{path}: the model is of version {version}, and only version {VERSION} runs; {advice}")
+
+
 def _opened(path: Path, device: str, threads: int) -> Network:
     import onnxruntime
 
@@ -102,6 +111,7 @@ def _opened(path: Path, device: str, threads: int) -> Network:
     session = onnxruntime.InferenceSession(path.read_bytes(), options, [(provider, settings)], enable_fallback=False)
     if provider not in session.get_providers():  # a provider that lacks its libraries gives way to the CPU
         raise RuntimeError(f"{provider} was not loaded")
+    _check_version(path, int(session.get_modelmeta().custom_metadata_map.get("version", VERSION)))
     names = [entry.name for entry in session.get_inputs()]
     turn = nullcontext() if device == "cpu" else threading.Lock()  # a GPU takes one run at a time
 
