@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import passes
+from .colour import Planes
 from .encoding import FLOAT, Encoding, Pixels
 from .layers import Layers
 from .maps import DATA_MAPS, MAPS, check
@@ -110,12 +111,12 @@ def separate(
 
     `adjust` puts a step between the networks and the maps, as relighting does.
     """
-    kind = model if isinstance(model, str) else model.name
+    kind = model.name if isinstance(model, Model) else model
     names = list(MAPS.get(kind, ()) if maps is None else [maps] if isinstance(maps, str) else maps)
     check(kind, names)
-    if isinstance(model, str):
+    if not isinstance(model, Model):
         model = Model.stored(kind, device, with_maps=kind == "scene" or not set(names).isdisjoint(DATA_MAPS))
-    pixels = _with_channels(array)
+    pixels = with_channels(array)
     if not 0 <= strength <= MAX_STRENGTH:
         raise ValueError(f"strength is {strength}; choose a number from 0 to {MAX_STRENGTH:g}")
     if mask is not None and (mask := np.asarray(mask)).shape != pixels.shape[:2]:
@@ -124,7 +125,8 @@ def separate(
     photo = Photo(pixels, source)
     stored = {name: target if name == "albedo" else (encodings or {}).get(name, FLOAT) for name in names}
     layers = Layers(pixels, photo, model.name, target, stored, strength, mask)
-    passes.run(photo, model, tileable, adjust(photo, layers.receive) if adjust else layers.receive, progress)
+    receive = adjust(photo, layers.receive) if adjust else layers.receive
+    passes.run(photo, model, tileable, _flattening(receive) if photo.is_one_colour() else receive, progress)
     shapes = dict.fromkeys(DATA_MAPS, photo.shape) | {"normal": (*photo.shape, 3)}
     return {name: layer.reshape(shapes.get(name, array.shape)) for name, layer in layers.finished(tileable).items()}
 
@@ -135,7 +137,7 @@ def light_of(array: Pixels, *, linear: bool | None = None, device: str = "auto")
     They are the unit direction to the sun (x right, y up, z backwards), and the sun's share of the light in RGB.
     """
     array = np.asarray(array)
-    light = passes.light(Photo(_with_channels(array), Encoding.of(array, linear)), Model.stored("scene", device))
+    light = passes.light(Photo(with_channels(array), Encoding.of(array, linear)), Model.stored("scene", device))
     light[:3] /= np.linalg.norm(light[:3]) + 1e-9
     return light
 
@@ -145,9 +147,20 @@ def check_size(width: int, height: int, error: type[Exception] = ValueError) -> 
         raise error(f"{width}×{height} pixels is past the limit of 16384×16384; scale it down")
 
 
-def _with_channels(array: Pixels) -> Pixels:
+def with_channels(array: Pixels) -> Pixels:
+    """With a channel axis. Raises if the shape is no picture's."""
     pixels = array[..., None] if array.ndim == 2 else array
     if pixels.ndim != 3 or pixels.shape[2] > 4 or pixels.size == 0:
         raise ValueError(f"the array's shape is {array.shape}; pass height × width, or height × width × 1 to 4")
     check_size(pixels.shape[1], pixels.shape[0])
     return pixels
+
+
+def _flattening(receive: passes.Receiver) -> passes.Receiver:
+    """One colour has no shading to remove and no relief, whatever the network makes of it."""
+
+    def flattened(rows: range, columns: range, result: Planes) -> None:
+        result[:5] = 0
+        receive(rows, columns, result)
+
+    return flattened

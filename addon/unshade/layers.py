@@ -32,7 +32,6 @@ class Layers:
         self.strength, self.mask = np.float32(strength), mask
         self.colours = colour_channels(pixels)
         self.ceiling = np.float32(photo.peak if target.is_float else 1)
-        self.is_flat = photo.is_one_colour()
         channels = {"normal": 3, "height": 1, "roughness": 1}
         self.maps = {
             name: np.empty((*photo.shape, channels.get(name, pixels.shape[2])), encoding.dtype)
@@ -42,8 +41,6 @@ class Layers:
 
     def receive(self, rows: range, columns: range, result: Planes) -> None:
         place = slice(rows.start, rows.stop), slice(columns.start, columns.stop)
-        if self.is_flat:  # no shading to remove and no relief, whatever the network makes of it
-            result[:5] = 0
         if self.maps.keys() - DATA_MAPS:
             self._factorise(place, self.photo.window(rows, columns), result)
         if self.maps.keys() & {"normal", "height"}:

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from . import network, parallel, resample
-from .api import Progress, light_of, separate
+from .api import Progress, light_of, separate, with_channels
 from .colour import Planes
 from .depth import Nearness, check_proportions, nearness
 from .encoding import FLOAT, Encoding, Pixels
@@ -52,9 +52,9 @@ def relight(
         raise ValueError("both light_from and light are given; pass one of them")
     array, depth = np.asarray(array), np.asarray(depth)
     encoding, near = Encoding.of(array, linear), nearness(depth, inverse_depth)
+    check_proportions(depth.shape, with_channels(array).shape)
     if light is None:
         light = light_of(array if light_from is None else light_from, linear=linear, device=device)
-    check_proportions(depth.shape, array.shape)
     layers = separate(
         array,
         encoding,
@@ -140,7 +140,7 @@ class Sharpened:
         if layers[0].size > photo.shape[0] * photo.shape[1]:
             layers = resample.resize(layers, photo.shape, False, axis=1)
         logarithm, cover = layers[:3], layers[3:]
-        guide = self._lightness(photo.resized(layers.shape[1:], False))
+        guide = self._lightness(photo.resized((layers.shape[1], layers.shape[2]), False))
         guides, logarithms = _around(guide), _around(logarithm)
         guides -= guides.mean(0)
         slope = _around((guides * logarithms).mean(0) / (np.square(guides).mean(0) + TEXTURE)).mean(0)

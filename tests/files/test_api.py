@@ -193,6 +193,7 @@ def test_ink_cracks_and_crushed_shadows_are_not_a_background():
         (np.broadcast_to(np.uint8(0), (16385, 16384)), {}, ValueError, "limit"),
         (np.zeros((4, 4), np.uint8), {"strength": np.nan}, ValueError, "strength"),
         (np.zeros((4, 4), np.uint8), {"mask": np.ones((4, 5))}, ValueError, "mask"),
+        (np.zeros((4, 4), np.uint8), {"model": None}, ValueError, "no model None"),
     ],
 )
 def test_a_wrong_argument_is_named(array, options, error, message):

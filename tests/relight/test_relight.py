@@ -54,6 +54,14 @@ def test_arguments_that_do_not_go_together_are_named():
         unshade.relight(PHOTO, DEPTH.T, light=LEFT_SUN)
     with pytest.raises(ValueError, match="pass one of them"):
         unshade.relight(PHOTO, DEPTH, light=LEFT_SUN, light_from=PHOTO)
+    for array in (PHOTO[:0], PHOTO.ravel()):
+        with pytest.raises(ValueError, match="the array's shape"):
+            unshade.relight(array, DEPTH, light=LEFT_SUN)
+
+
+def test_a_picture_of_one_colour_takes_the_shading():
+    relit = unshade.relight(np.full_like(PHOTO, 128), DEPTH, light=LEFT_SUN)
+    assert np.median(relit[PARTS == SIDE]) < 0.8 * np.median(relit[PARTS == GROUND])
 
 
 def exr(**channels):
