@@ -94,6 +94,43 @@ def test_a_second_click_keeps_adjustments_and_paint(original):
     assert feeding("Roughness").image.name == "wall_roughness" and "wall_roughness (painted)" in bpy.data.images
 
 
+def test_a_second_click_keeps_a_maps_interpolation_and_an_image_of_the_users_own(original, tmp_path):
+    bpy.ops.unshade.delight()
+    height = displacement().links[0].from_node.inputs["Height"].links[0].from_node
+    height.interpolation = "Cubic"
+    feeding("Roughness").image = own = load(save(tmp_path / "own.png"))
+    bpy.ops.unshade.delight()
+    assert (height.interpolation, feeding("Roughness").image) == ("Cubic", own)
+
+
+def test_another_photo_in_the_node_does_not_keep_the_first_ones_maps(original, tmp_path):
+    bpy.ops.unshade.delight()
+    original.image = load(save(tmp_path / "ground.png", picture(1)))
+    bpy.ops.unshade.delight(whole_material=False)
+    assert feeding().image.name == "ground_albedo" and len(tree().nodes) == 4
+
+
+def test_removing_the_maps_takes_an_unplugged_normal_map_node_too(original):
+    bpy.ops.unshade.delight()
+    tree().links.remove(shader().inputs["Normal"].links[0])
+    bpy.ops.unshade.remove_maps()
+    assert len(tree().nodes) == 4
+
+
+@pytest.mark.parametrize("combined", [False, True])
+def test_the_displacement_follows_a_mapping_scale_that_a_node_sets(original, combined):
+    map_by(original)
+    source = tree().nodes.new("ShaderNodeValue").outputs[0]
+    source.default_value = 4
+    if combined:
+        combine = tree().nodes.new("ShaderNodeCombineXYZ")
+        tree().links.new(source, combine.inputs["X"])
+        source, combine.inputs["Y"].default_value = combine.outputs[0], 4
+    tree().links.new(source, tree().nodes["Mapping"].inputs["Scale"])
+    bpy.ops.unshade.delight()
+    assert scale() == pytest.approx(SIDE / 4)
+
+
 @pytest.mark.parametrize("case", ["plain", "repeated", "scaled", "widened", "editing", "object"])
 def test_the_displacement_has_the_size_of_the_photo_on_the_object(original, case):
     if case == "repeated":

@@ -71,9 +71,11 @@ class Chain:
     def show(self, images: dict[str, Image]) -> None:
         """Make the material use the albedo in the photo's place, and bring the maps that it has up to date."""
         for role, image in images.items():
-            if node := self.twin(role):
-                node.image = image
+            if (node := self.twin(role)) and not _has_users_map(node):
+                node.image, interpolation = image, node.interpolation
                 _copy_sampling(self.photo, node)
+                if role in MATERIAL_MAPS:  # it does not move the picture, and a bump is often set to Cubic
+                    node.interpolation = interpolation
         _copy_fields(self.photo.color_mapping, self.albedo.color_mapping)
         end = self.blend or self.delit
         if not end.outputs["Color"].is_linked:  # otherwise any link from the photo is one that the user put back
@@ -112,8 +114,15 @@ class Chain:
     def remove_maps(self, roles: tuple[str, ...]) -> None:
         """With the Normal Map and Displacement nodes that they feed."""
         for node in filter(None, map(self.twin, roles)):
-            for each in {node, *(link.from_node for link in _ends(node))}:
+            fed = (link.to_node for link in node.outputs["Color"].links)
+            for each in {node, *(other for other in fed if other.type in CONVERTERS)}:
                 self.tree.nodes.remove(each)
+
+    def remove_stale_maps(self) -> None:
+        """Those of a photo that the photo's node no longer shows."""
+        for role in MATERIAL_MAPS:
+            if (node := self.twin(role)) and node.image and node.image.unshade.photo not in (None, self.photo.image):
+                self.remove_maps((role,))
 
     def add_layers(self, images: dict[str, Image]) -> None:
         if not (layers := self.layers):
@@ -171,6 +180,11 @@ class Chain:
 def _group_after(node: Node, kind: str) -> Node | None:
     links = (link for output in node.outputs for link in output.links)
     return next((link.to_node for link in links if is_group(link.to_node, kind)), None)
+
+
+def _has_users_map(node: Node) -> bool:
+    """Whether the user has opened an image of their own in the node of a material's map."""
+    return node.unshade.role in MATERIAL_MAPS and bool(node.image) and not node.image.unshade.format
 
 
 def _ends(texture: Node) -> list[NodeLink]:

@@ -125,6 +125,7 @@ def wire(node: Node, result: Result) -> list[str]:
         chain.add_layers(result.images)
     else:
         chain.remove_layers()
+        chain.remove_stale_maps()
     return material.wire(chain, result.images, result.outcome) if "normal" in result.images else []
 
 

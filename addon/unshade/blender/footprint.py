@@ -3,7 +3,7 @@
 import math
 
 import bpy
-from bpy.types import Node, Object
+from bpy.types import Node, NodeSocket, Object
 from mathutils import Vector
 
 SAMPLED_FACES = 2000  # of a scan's millions, so that Blender does not stand still
@@ -70,7 +70,7 @@ def _mapping(photo: Node) -> tuple[Vector, bool, str]:
     nodes = _vector_nodes(photo)
     for node in nodes:
         if node.type == "MAPPING" and not node.mute:
-            steps.append((node.vector_type, node.inputs["Scale"].default_value, node.inputs["Rotation"].default_value))
+            steps.append((node.vector_type, _value(node.inputs["Scale"]), _value(node.inputs["Rotation"])))
     repeats = Vector((1, 1))
     for kind, scale, _ in steps:
         repeats *= Vector([1 / (value or 1) if kind == "TEXTURE" else value for value in scale[:2]])
@@ -78,6 +78,15 @@ def _mapping(photo: Node) -> tuple[Vector, bool, str]:
     if nodes[-1].type == "TEX_COORD":
         source = nodes[-2].inputs[0].links[0].from_socket.name
     return repeats, any(any(rotation) for *_, rotation in steps), source
+
+
+def _value(socket: NodeSocket) -> Vector:
+    """Also where a Value or Combine XYZ node sets it, as one often does for several Mapping nodes."""
+    node = next((link.from_node for link in socket.links if link.is_valid and not link.is_muted), None)
+    if node and node.type == "COMBXYZ":
+        return Vector([_value(axis).x for axis in node.inputs])
+    value = (node.outputs[0] if node and node.type == "VALUE" else socket).default_value
+    return Vector([value] * 3 if isinstance(value, float) else value)
 
 
 def _vector_nodes(photo: Node) -> list[Node]:
