@@ -47,15 +47,15 @@ def check_format(path: Path, name: str) -> None:
 def encoding_for(path: Path, picture: Picture, name: str) -> Encoding:
     """For the picture's map `name`: the closest to the picture's own encoding that the format of `path` holds."""
     suffix, source = path.suffix.lower(), picture.encoding
-    if name in LIGHT_MAPS:
-        return Encoding(np.dtype(np.float16), linear=True) if source.dtype == np.uint8 and suffix == ".exr" else FLOAT
     if name in DATA_MAPS:
         is_deep = suffix in DEEP_SUFFIXES and (name == "height" or source.dtype != np.uint8)
         return FLOAT if suffix in (".exr", ".hdr") else Encoding(np.dtype(np.uint16 if is_deep else np.uint8), True)
-    if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
-        raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
     if suffix != ".exr" and exr.has_other_primaries(picture):
         raise UnshadeError(f"{path}: this format would pass the EXR's own primaries off as sRGB; write .exr")
+    if name in LIGHT_MAPS:
+        return Encoding(np.dtype(np.float16), linear=True) if source.dtype == np.uint8 and suffix == ".exr" else FLOAT
+    if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
+        raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
     if suffix == ".exr" and source.dtype == np.float16:
         return source
     if suffix in (".exr", ".hdr") or (suffix in FLOAT_SUFFIXES and source.is_float):

@@ -221,6 +221,8 @@ def test_an_exrs_own_primaries_are_never_tagged_srgb(run, copy, tmp_path, tag, s
     assert error(copy(save(tmp_path / "a.exr", linear(PHOTO), **{tag: srgb_value}))) < 0.0001
     (line,) = run(save(tmp_path / "b.exr", linear(PHOTO), **{tag: aces_value}), "-o", tmp_path / "b.png", status=1)
     assert "write .exr" in line
+    (line,) = run(tmp_path / "b.exr", "--maps", "light", "-o", tmp_path / "b.tif", status=1)
+    assert "primaries" in line
 
 
 def test_an_hdr_with_a_long_header(copy, tmp_path):
