@@ -9,7 +9,7 @@ from . import exr
 from .api import check_size
 from .encoding import Pixels, colour_channels
 from .picture import Refusal
-from .reading import _reporting, _source, read_header
+from .reading import read_header, reporting, vips_source
 
 LOADERS = ("pngload_source", "tiffload_source", "jpegload_source", "webpload_source")
 
@@ -17,7 +17,7 @@ LOADERS = ("pngload_source", "tiffload_source", "jpegload_source", "webpload_sou
 def read_depth(path: Path) -> Pixels:
     """Height × width, upright."""
     header = read_header(path)
-    with _reporting(path):
+    with reporting(path):
         check_size(header.width, header.height, Refusal)
         with path.open("rb") as file:
             is_exr = file.read(len(exr.MAGIC)) == exr.MAGIC
@@ -31,12 +31,12 @@ def read_depth(path: Path) -> Pixels:
 
 def _from_vips(path: Path) -> Pixels:
     try:
-        loader = pyvips.Image.new_from_source(_source(path), "").get("vips-loader")
+        loader = pyvips.Image.new_from_source(vips_source(path), "").get("vips-loader")
     except pyvips.Error:
         loader = None
     if loader not in LOADERS:
         raise Refusal("depth is not read from this format; save it as 16-bit PNG, TIFF or EXR")
-    return pyvips.Image.new_from_source(_source(path), "", fail_on="error").autorot().numpy()
+    return pyvips.Image.new_from_source(vips_source(path), "", fail_on="error").autorot().numpy()
 
 
 def _from_exr(path: Path) -> Pixels:

@@ -10,7 +10,8 @@ from .api import light_of, separate
 from .depth import check_proportions, nearness, seems_inverted
 from .depth_files import read_depth
 from .errors import UnshadeError
-from .jobs import Batch, Settings, _identity, _model_digest, _version
+from .fingerprints import identity, model_digest, version
+from .jobs import Batch, Settings
 from .photo import Photo
 from .picture import Picture
 from .reading import read, read_header
@@ -23,7 +24,7 @@ class DepthJob(Batch):
         super().__init__(options.inputs, folder, options.maps, settings, options.overwrite)
         self.options, self.say = options, say
         self._sources = [path for path in (options.depth, options.light_from) if path]
-        self._inputs |= {_identity(path) for path in self._sources} - {None}
+        self._inputs |= {identity(path) for path in self._sources} - {None}
 
     def outputs(self, photo: Path) -> dict[str, Path]:
         is_float = read_header(photo).is_float
@@ -68,4 +69,4 @@ class DepthJob(Batch):
     @cached_property
     def _recipe(self) -> tuple[object, ...]:
         reading = self.options.inverse_depth, self.options.fov
-        return (*super()._recipe, _model_digest("renderer"), *reading, *map(_version, self._sources))
+        return (*super()._recipe, model_digest("renderer"), *reading, *map(version, self._sources))

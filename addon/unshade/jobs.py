@@ -1,13 +1,12 @@
 """From photos on disk to maps on disk: which file each map goes to, and whether it may and must be written."""
 
 import os
-import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import TypeAlias
@@ -19,6 +18,7 @@ from . import exr
 from .api import separate
 from .encoding import Encoding, Pixels, colour_channels
 from .errors import UnshadeError
+from .fingerprints import identity, model_digest, version
 from .maps import DATA_MAPS, LIGHT_MAPS
 from .network import MODELS, load
 from .parallel import CORES
@@ -65,7 +65,7 @@ class Batch:
         self.folder, self.maps, self.settings, self.overwrite = folder, maps, settings, overwrite
         self.mask = _read_mask(settings.mask) if settings.mask else None
         masks = [settings.mask] if settings.mask else []
-        self._inputs = {_identity(path) for path in photos + masks} - {None}
+        self._inputs = {identity(path) for path in photos + masks} - {None}
         self._stems = Counter(self._plain_stem(photo) for photo in photos)
         self._claimed: dict[str, Path] = {}
 
@@ -81,14 +81,14 @@ class Batch:
         for name, path in outputs.items():
             check_format(path, name)
             real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
-            if _identity(real) in self._inputs:
+            if identity(real) in self._inputs:
                 raise UnshadeError(
                     f"{photo}: its output {path} is an input, which is never replaced; choose another -o"
                 )
             # Compared without case, which Windows and macOS ignore.
             if (owner := self._claimed.setdefault(str(real).casefold(), photo)) != photo:
                 raise UnshadeError(f"{photo}: its output {path} is taken by {owner}; rename one of the two")
-            if self.overwrite or not _identity(real) or not real.stat().st_size:
+            if self.overwrite or not identity(real) or not real.stat().st_size:
                 continue
             if not (stamp := _stamp_of(real)):
                 fault = "exists and lacks Unshade's stamp"
@@ -169,16 +169,16 @@ class Batch:
         here, there = (Path(os.path.realpath(path.parent)) for path in (output, photo))
         # Relative, so that a project can move as a whole. On Windows there is no such way between two drives.
         way = Path(os.path.relpath(there, here)) if here.anchor == there.anchor else there
-        return Stamp.of((way / photo.name).parts, _version(photo), self._recipe)
+        return Stamp.of((way / photo.name).parts, version(photo), self._recipe)
 
     @cached_property
     def _recipe(self) -> tuple[object, ...]:
         settings = self.settings
         return (
-            _model_digest(settings.model),
+            model_digest(settings.model),
             settings.strength,
             settings.tileable,
-            settings.mask and _version(settings.mask),
+            settings.mask and version(settings.mask),
         )
 
     def _mask_for(self, photo: Path, picture: Picture) -> Pixels | None:
@@ -235,22 +235,3 @@ def _header_if_image(path: Path) -> Header | None:
 def _stamp_of(path: Path) -> Stamp | None:
     header = _header_if_image(path)
     return header.stamp if header else None
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name and link of one file; None if there is no file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-def _version(path: Path) -> tuple[str, int, int]:
-    status = path.stat()
-    return path.name, status.st_size, status.st_mtime_ns
-
-
-@cache
-def _model_digest(model: str) -> list[int]:
-    return [zlib.crc32(path.read_bytes()) for path in sorted(MODELS.glob(f"{model}*.onnx"))]

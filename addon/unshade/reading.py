@@ -40,7 +40,7 @@ pyvips.cache_set_max(0)  # the cache would hold on to every picture of a folder,
 
 def read(path: Path) -> Picture:
     header = read_header(path)
-    with _reporting(path):
+    with reporting(path):
         if header.width * header.height == 0:
             raise ValueError("it has no pixels")
         check_size(header.width, header.height, Refusal)
@@ -49,7 +49,7 @@ def read(path: Path) -> Picture:
 
 def read_header(path: Path) -> Header:
     """Goes by content, not by name, except for camera RAW: most of those look like a TIFF of their thumbnail."""
-    with _reporting(path):
+    with reporting(path):
         if path.exists() and not path.is_file():
             raise Refusal("not a regular file")
         with path.open("rb") as file:
@@ -62,7 +62,7 @@ def read_header(path: Path) -> Header:
             return Header(*radiance.size(start), True, Stamp.find(start), partial(_decode_radiance, path))
         is_raw = path.suffix.lower() in extras.RAW_SUFFIXES
         try:
-            image = pyvips.Image.new_from_source(_source(path), "")
+            image = pyvips.Image.new_from_source(vips_source(path), "")
             loader = image.get("vips-loader")
         except pyvips.Error as error:
             if "not in a known format" not in error.detail and not is_raw:
@@ -80,18 +80,18 @@ def read_header(path: Path) -> Header:
         return _pillow_header(path)
 
 
-def _source(path: Path) -> pyvips.Source:
+def vips_source(path: Path) -> pyvips.Source:
     return pyvips.Source.new_from_file(os.fsencode(path))
 
 
 def _decode_vips(path: Path, loader: str, linear: bool) -> Picture:
     load = partial(getattr(pyvips.Image, loader), access="sequential", **VIPS_OPTIONS[loader])
     try:
-        image = load(_source(path)).copy_memory()
+        image = load(vips_source(path)).copy_memory()
     except pyvips.Error as error:
         if not any(warning in error.detail for warning in HARMLESS_JPEG_WARNINGS):
             raise
-        image = load(_source(path), fail_on="truncated").copy_memory()
+        image = load(vips_source(path), fail_on="truncated").copy_memory()
     return in_srgb(image.autorot(), linear)
 
 
@@ -120,7 +120,7 @@ def _pillow_header(path: Path) -> Header:
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def reporting(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises into one line that names the file."""
     try:
         with STDERR, _silenced():

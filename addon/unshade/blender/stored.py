@@ -1,6 +1,5 @@
 """The worker's files, with their values as they are stored: Blender applies neither EXIF rotation nor a profile."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +60,7 @@ def write(stem: Path, pixels: Pixels) -> Path:
 def _open_if_tagged(path: Path) -> pyvips.Image | None:
     """The file, undecoded, if the command line's reader would rotate it or convert its colours."""
     try:
-        image = pyvips.Image.new_from_source(pyvips.Source.new_from_file(os.fsencode(path)), "", fail_on="truncated")
+        image = pyvips.Image.new_from_source(reading.vips_source(path), "", fail_on="truncated")
     except pyvips.Error:  # EXR, TGA and BMP, which carry neither tag
         return None
     is_tagged = image.get_typeof("icc-profile-data") or _orientation(image) != 1
