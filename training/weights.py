@@ -10,11 +10,11 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor
+from unshade.network import VERSION
 
 from .migration import regrouped, widened
 from .networks import NETWORKS, Network
 
-VERSION = 2
 STEP = ":step"  # ends the name of the size of one step in a kernel that is stored as 8-bit integers
 
 
