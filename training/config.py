@@ -77,6 +77,7 @@ class Config(Strict):
     save_every: PositiveInt = 50
     workers: NonNegativeInt = 0
     stock: PositiveInt = 96  # procedural materials to light on the fly, and masks in proportion
+    round: PositiveInt = 128  # batches that share one set of frames; a longer round holds more of them
     materials: str | None = None  # a folder of PBR sets to light on the fly
     bfloat16: bool = False  # compute in it on a CPU too, as a GPU always does; quicker only with AVX-512 BF16 or AMX
     compile: bool = False  # with torch.compile, which takes minutes to start

@@ -1,5 +1,6 @@
 """The endless, numbered stream of training batches. A batch depends on the seed and its number alone."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,7 @@ from .remix import Remix, Remixer
 from .supply import Supply
 from .view import View
 
-ROUND = 128  # batches that are remixed from one set of frames
-FRAMES = 3  # in a round, for each pair of a batch
+USES = 128 / 3  # pairs that are remixed from each frame, on average
 
 
 class Pair(NamedTuple):
@@ -34,13 +34,13 @@ class Pair(NamedTuple):
 
 
 class Pairs:
-    def __init__(self, supply: Supply, mix: Mix, crop: int, count: int, seed: int) -> None:
-        """Held-out pairs are whole photos rather than crops."""
+    def __init__(self, supply: Supply, mix: Mix, crop: int, count: int, seed: int, length: int = 128) -> None:
+        """A round of `length` batches shares its frames. Held-out pairs are whole photos rather than crops."""
         self.supply, self.mix, self.crop, self.count, self.seed = supply, mix, crop, count, seed
-        self.round = -1
+        self.length, self.round = length, -1
 
     def batch(self, number: int) -> Pair:
-        self._restock(number // ROUND)
+        self._restock(number // self.length)
         dice = Dice(self.count, np.random.default_rng([self.seed, 0, number]), self.supply.device)
         # The refiner always works at the whole ratio.
         ratio = np.where(dice.chance(0.45), RATIO, dice.between(SLACK, RATIO * SLACK)) * (not self.supply.is_held_out)
@@ -80,7 +80,7 @@ class Pairs:
     def _restock(self, number: int) -> None:
         if number != self.round:
             self.round, rng = number, np.random.default_rng([self.seed, 1, number])
-            count = 256 if self.supply.is_held_out else FRAMES * self.count
+            count = 256 if self.supply.is_held_out else math.ceil(self.count * self.length / USES)
             self.remixer = Remixer(self.supply.surfaces(count, rng), self.supply.masks, self.mix)
             if self.supply.is_scene:
                 self.streets = self.supply.streets(count, rng)

@@ -24,7 +24,7 @@ from .rendered import Rendered
 from .view import Textures
 
 SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
-AT_ONCE = 16  # frames that are lit together
+AT_ONCE = {"cuda": 16, "cpu": 2}  # frames that are lit together; on a CPU, few enough to stay in its cache
 
 Seed = TypeVar("Seed")
 Made = TypeVar("Made")
@@ -99,9 +99,9 @@ class Supply:
         scanned = round(lit * self.config.mix.scans) if self.scans else 0
         cleaned = round(scanned * self.config.mix.cleaned)
         for origin, total in zip(Origin, (scanned - cleaned, cleaned, lit - scanned), strict=True):
-            is_scan = origin != Origin.DRAWN
-            for first in range(0, total, AT_ONCE):
-                dice = Dice(min(AT_ONCE, total - first), rng, self.device)
+            is_scan, at_once = origin != Origin.DRAWN, AT_ONCE[self.device.type]
+            for first in range(0, total, at_once):
+                dice = Dice(min(at_once, total - first), rng, self.device)
                 subjects = _some(self.scans, dice, self.scan_odds) if is_scan else _some(self.draws, dice)
                 grains = _some(self.scans, dice) if self.scans and not is_scan else None
                 layers.append(_matte(*relit.frames(subjects, grains, origin, self.config.mix, dice)))

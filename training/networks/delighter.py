@@ -20,7 +20,8 @@ class Delighter(Network):
         """The crops' albedo, and their maps if the network has any."""
 
     def batches(self, config: Config, data: list[Path], device: torch.device) -> Callable[[int], Pair]:
-        return Pairs(Supply(data, "train", config, device), config.mix, config.crop, config.batch, config.seed).batch
+        supply = Supply(data, "train", config, device)
+        return Pairs(supply, config.mix, config.crop, config.batch, config.seed, config.round).batch
 
     def validator(self, config: Config, data: list[Path], device: torch.device) -> Callable[[], Report]:
         validation = Validation(data, config, device)
