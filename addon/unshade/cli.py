@@ -9,9 +9,10 @@ from pathlib import Path
 from . import depth_options
 from .api import MAX_STRENGTH
 from .errors import UnshadeError
-from .jobs import Batch, Outcome, Settings, is_output, photos_in
+from .jobs import Batch, Outcome, Settings
 from .maps import MAPS, check
 from .network import DEVICES, candidates
+from .outputs import is_output, photos_in
 from .reading import STDERR
 from .writing import OUTPUT_SUFFIXES
 

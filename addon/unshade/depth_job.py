@@ -10,7 +10,7 @@ from .api import light_of, separate
 from .depth import check_proportions, nearness, seems_inverted
 from .depth_files import read_depth
 from .errors import UnshadeError
-from .fingerprints import identity, model_digest, version
+from .fingerprints import model_digest, version
 from .jobs import Batch, Settings
 from .photo import Photo
 from .picture import Picture
@@ -24,7 +24,7 @@ class DepthJob(Batch):
         super().__init__(options.inputs, folder, options.maps, settings, options.overwrite)
         self.options, self.say = options, say
         self._sources = [path for path in (options.depth, options.light_from) if path]
-        self._inputs |= {identity(path) for path in self._sources} - {None}
+        self.protect(*self._sources)
 
     def outputs(self, photo: Path) -> dict[str, Path]:
         is_float = read_header(photo).is_float

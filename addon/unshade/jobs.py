@@ -1,7 +1,6 @@
-"""From photos on disk to maps on disk: which file each map goes to, and whether it may and must be written."""
+"""From photos on disk to maps on disk: reading, de-lighting and writing, side by side."""
 
-import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -18,14 +17,14 @@ from . import exr
 from .api import separate
 from .encoding import Encoding, Pixels, colour_channels
 from .errors import UnshadeError
-from .fingerprints import identity, model_digest, version
-from .maps import DATA_MAPS, LIGHT_MAPS
+from .fingerprints import model_digest, version
+from .maps import DATA_MAPS
 from .network import MODELS, load
+from .outputs import Outputs
 from .parallel import CORES
-from .picture import Header, Picture
-from .reading import IMAGE_SUFFIXES, read, read_header
-from .stamp import Stamp
-from .writing import Files, check_format, encoding_for, write
+from .picture import Picture
+from .reading import read
+from .writing import Files, encoding_for, write
 
 Outcome: TypeAlias = list[Path] | UnshadeError
 """The files that were written for a photo, which are none if it was up to date; or why it failed."""
@@ -40,68 +39,16 @@ class Settings:
     device: str
 
 
-def photos_in(folder: Path) -> list[Path]:
-    """Files that are named like an image or hold one, less hidden files and Unshade's own."""
-    photos = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.is_dir():
-            continue
-        header = _header_if_image(path)
-        if header.stamp is None if header else path.suffix.lower() in IMAGE_SUFFIXES:
-            photos.append(path)
-    return photos
-
-
-def is_output(path: Path) -> bool:
-    return _stamp_of(path) is not None
-
-
-class Batch:
-    """The photos of one command. `folder` is where their maps go; with None, each goes beside its photo."""
+class Batch(Outputs):
+    """The photos of one command."""
 
     def __init__(
         self, photos: list[Path], folder: Path | None, maps: list[str], settings: Settings, overwrite: bool
     ) -> None:
-        self.folder, self.maps, self.settings, self.overwrite = folder, maps, settings, overwrite
+        super().__init__(photos, folder, maps, overwrite)
+        self.settings = settings
         self.mask = _read_mask(settings.mask) if settings.mask else None
-        masks = [settings.mask] if settings.mask else []
-        self._inputs = {identity(path) for path in photos + masks} - {None}
-        self._stems = Counter(self._plain_stem(photo) for photo in photos)
-        self._claimed: dict[str, Path] = {}
-
-    def outputs(self, photo: Path) -> dict[str, Path]:
-        """<stem>_<map>.<ext>, or <stem>_<photo's ext>_<map>.<ext> where two photos share a stem."""
-        stem = photo.stem if self._stems[self._plain_stem(photo)] == 1 else f"{photo.stem}_{photo.suffix[1:]}"
-        floats = (*LIGHT_MAPS, "albedo") if read_header(photo).is_float else LIGHT_MAPS
-        folder = self.folder or photo.parent
-        return {name: folder / f"{stem}_{name}.{'exr' if name in floats else 'png'}" for name in self.maps}
-
-    def check(self, photo: Path, outputs: dict[str, Path], *, named_by_user: bool = False) -> None:
-        """Raise if writing these would lose something. A user who names a file may mean to reuse it."""
-        for name, path in outputs.items():
-            check_format(path, name)
-            real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
-            if identity(real) in self._inputs:
-                raise UnshadeError(
-                    f"{photo}: its output {path} is an input, which is never replaced; choose another -o"
-                )
-            # Compared without case, which Windows and macOS ignore.
-            if (owner := self._claimed.setdefault(str(real).casefold(), photo)) != photo:
-                raise UnshadeError(f"{photo}: its output {path} is taken by {owner}; rename one of the two")
-            if self.overwrite or not identity(real) or not real.stat().st_size:
-                continue
-            if not (stamp := _stamp_of(real)):
-                fault = "exists and lacks Unshade's stamp"
-            elif not named_by_user and not stamp.has_photo_of(self._stamp(photo, path)):
-                fault = "was made from another photo"
-            else:
-                continue
-            raise UnshadeError(f"{photo}: its output {path} {fault}; choose another -o or add --overwrite")
-
-    def is_up_to_date(self, photo: Path, outputs: dict[str, Path]) -> bool:
-        return not self.overwrite and all(
-            (stamp := _stamp_of(path)) and stamp.has_result_of(self._stamp(photo, path)) for path in outputs.values()
-        )
+        self.protect(settings.mask)
 
     def make(self, photo: Path, outputs: dict[str, Path]) -> None:
         with _naming(photo), ThreadPoolExecutor(1) as reader:
@@ -162,15 +109,6 @@ class Batch:
         pictures = {name: _as_picture(name, layers[name], encodings[name], picture) for name in outputs}
         return {path: (pictures[name], stamps[name]) for name, path in outputs.items()}
 
-    def _plain_stem(self, photo: Path) -> str:
-        return str((self.folder or photo.parent) / photo.stem).casefold()
-
-    def _stamp(self, photo: Path, output: Path) -> Stamp:
-        here, there = (Path(os.path.realpath(path.parent)) for path in (output, photo))
-        # Relative, so that a project can move as a whole. On Windows there is no such way between two drives.
-        way = Path(os.path.relpath(there, here)) if here.anchor == there.anchor else there
-        return Stamp.of((way / photo.name).parts, version(photo), self._recipe)
-
     @cached_property
     def _recipe(self) -> tuple[object, ...]:
         settings = self.settings
@@ -223,15 +161,3 @@ def _read_mask(path: Path) -> Pixels:
     shades = picture.encoding.plain.decode(picture.pixels)
     colours = colour_channels(shades)
     return shades[..., :colours].mean(axis=2) * shades[..., colours:].prod(axis=2)
-
-
-def _header_if_image(path: Path) -> Header | None:
-    try:
-        return read_header(path)
-    except UnshadeError:
-        return None
-
-
-def _stamp_of(path: Path) -> Stamp | None:
-    header = _header_if_image(path)
-    return header.stamp if header else None
