@@ -48,6 +48,7 @@ class Loss(Strict):
     gradients: NonNegativeFloat = 0.22
     contrast: NonNegativeFloat = 0.25
     grain: Share = 1  # how much of the light's pixel-sized detail the albedo keeps
+    sharpness: NonNegativeFloat = 0  # for leaving the grain of lit parts as it is
     tolerance: PositiveFloat = 0.5  # past this error, a picture counts for less and less
     maps: NonNegativeFloat = 0.3
     again: NonNegativeFloat = 0  # for de-lighting a result once more

@@ -37,13 +37,14 @@ Predict = Callable[[Pair], tuple[Tensor, Tensor | None]]
 class Scores:
     errors: dict[str, NDArray[np.float64]]  # for each kind: lit and de-lit × METRICS, in sRGB
     maps: list[float]  # the mean absolute error of each map, on the first kind
+    contrast: float  # the results' local contrast over the albedos', on the first kind; below 1 is washed out
     pictures: NDArray[np.float32]  # photos, results and albedos in three rows
 
     def summary(self) -> dict[str, float]:
         """Checkpoints are chosen by "overall": the mean absolute error over all kinds."""
         errors = {kind: float(table[1, 0]) for kind, table in self.errors.items()}
         maps = {f"map{number}": error for number, error in enumerate(self.maps)}
-        return errors | maps | {"overall": float(np.mean(list(errors.values())))}
+        return errors | maps | {"contrast": self.contrast, "overall": float(np.mean(list(errors.values())))}
 
     def table(self) -> str:
         """The surface paper's Table 1, once for each kind of pair."""
@@ -65,19 +66,27 @@ class Validation:
     @torch.no_grad()
     def score(self, predict: Predict) -> Scores:
         errors: dict[str, NDArray[np.float64]] = {}
-        map_errors, columns = [], []
+        map_errors, contrasts, columns = [], [], []
         for kind, batches in self.batches.items():
             rows = []
             for batch in batches:
                 albedo, maps = predict(batch)
                 lit, delit, truth = (to_srgb(picture).clamp(0, 1) for picture in (batch.photo, albedo, batch.albedo))
                 rows.append(torch.stack([errors_of(lit, truth), errors_of(delit, truth)]))
+                if not errors:
+                    contrasts.append(contrast_of(delit) / contrast_of(truth))
                 if maps is not None and not errors:
                     map_errors.append((maps - batch.maps).abs().mean((0, 2, 3)))
             errors[kind] = torch.stack(rows).mean(0).cpu().double().numpy()
             columns += list(torch.cat([lit, delit, truth], 2)[:2])
         means = torch.stack(map_errors).mean(0).tolist() if map_errors else []
-        return Scores(errors, means, torch.cat(columns, 2).permute(1, 2, 0).cpu().numpy())
+        pictures = torch.cat(columns, 2).permute(1, 2, 0).cpu().numpy()
+        return Scores(errors, means, float(torch.stack(contrasts).mean()), pictures)
+
+
+def contrast_of(pictures: Tensor) -> Tensor:
+    """The mean distance from the mean of 9 × 9 pixels. An absolute error rewards losing it, so it is watched apart."""
+    return (pictures[..., 4:-4, 4:-4] - functional.avg_pool2d(pictures, 9, 1)).abs().mean()
 
 
 def errors_of(picture: Tensor, truth: Tensor) -> Tensor:

@@ -71,6 +71,8 @@ class SurfaceNet(Delighter):
             # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
             total = total + torch.log1p(error / config.loss.tolerance).mean() * config.loss.tolerance
             total = total + config.loss.maps * self.maps_error(predicted, maps, batch)
+        for result in results[1:]:
+            total = total + config.loss.sharpness * losses.grain_error(result[:, :3], albedo - photo)
         if config.loss.again:
             total = total + config.loss.again * self.change(batch, results)
         return total
