@@ -7,22 +7,26 @@ muon_rate: 0.002
 mix:
   streets: 0.6
   relit: 1
-  scans: 0.6
-  cleaned: 0.4
+  scans: 0.72
+  cleaned: 0.25
   grained: 0.85
   shrunk: 0.15
-  enlarged: 0.15
-  unlit: 0.14
-  art: 0.09
-  paint: 0.14
+  enlarged: 0.12
+  unlit: 0.19
+  art: 0.06
+  paint: 0.1
   overlay: 0.2
-  collage: 0.25
+  collage: 0.33
   recolour: 0.65
   overcast: 0.35
-  deepen: 0.3
+  deepen: 0.25
   sheen: 0.9
-  kept_occlusion: 0.15
-  cast: 0.4
+  kept_occlusion: 0.3
+  cast: 0.58
   uneven: 0.06
   tinted: 0.75
-  camera: 0.65
+  camera: 0.68
+loss:
+  maps: 0.5
+  contrast: 0.35
+  sharpness: 2
