@@ -83,7 +83,7 @@ class Pairs:
             count = 256 if self.supply.is_held_out else math.ceil(self.count * self.length / USES)
             self.remixer = Remixer(self.supply.surfaces(count, rng), self.supply.masks, self.mix)
             if self.supply.is_scene:
-                self.streets = self.supply.streets(count, rng)
+                self.streets = self.supply.streets(4 * count, rng)  # they need no lighting, so more are cheap
 
     def _remixed(self, view: View) -> tuple[Remix, Tensor]:
         """For the scene network, the one map is the sky. The second value is the light."""

@@ -11,7 +11,7 @@ save_every: 1000
 workers: 15
 stock: 768
 mix:
-  streets: 0.6
+  streets: 0.72
   relit: 1
   scans: 0.72
   cleaned: 0.25
@@ -33,6 +33,5 @@ mix:
   tinted: 0.75
   camera: 0.68
 loss:
-  maps: 0.5
-  contrast: 0.35
-  sharpness: 2
+  maps: 0.4
+  sharpness: 1

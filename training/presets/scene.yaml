@@ -5,7 +5,7 @@ steps: 6000
 learning_rate: 0.0002
 muon_rate: 0.002
 mix:
-  streets: 0.6
+  streets: 0.72
   relit: 1
   scans: 0.72
   cleaned: 0.25
@@ -27,6 +27,5 @@ mix:
   tinted: 0.75
   camera: 0.68
 loss:
-  maps: 0.5
-  contrast: 0.35
-  sharpness: 2
+  maps: 0.4
+  sharpness: 1
