@@ -84,3 +84,10 @@ def test_the_jpeg_stand_in_loses_about_as_much_as_jpeg(supply):
     Image.fromarray((photo[0].permute(1, 2, 0) * 255).round().byte().numpy()).save(file, "JPEG", quality=90)
     real = np.abs(np.asarray(Image.open(file)) / 255 - photo[0].permute(1, 2, 0).numpy()).mean()
     assert losses.mean((1, 2, 3)).min() < real < losses.mean((1, 2, 3)).max()
+
+
+def test_frames_lit_on_the_fly_hold_no_negative_light(fresh_frames):
+    """Their resizing overshoots at the edges of shadows, and the remix takes roots and logarithms of them."""
+    supply = Supply([fresh_frames], "train", config.load("surface", ["stock=4", "mix.relit=1"]), CPU)
+    atlas = supply.surfaces(6, np.random.default_rng(1)).textures.atlas
+    assert atlas.isfinite().all() and atlas[:, :9].min() >= 0

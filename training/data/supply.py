@@ -143,6 +143,7 @@ def _matte(layers: Tensor, specular: Tensor | float) -> Tensor:
 
     So this sheen is taken out, and the remix puts it back on relief. Highlights, far stronger, stay.
     """
+    layers[:, :9].clamp_(min=0)  # a bicubic resize overshoots
     albedo = layers[:, :3].float().clamp(min=0.002)
     layers[:, 3:9] *= (albedo / (albedo + SHEEN * specular)).repeat(1, 2, 1, 1)
     return layers.half()
