@@ -17,7 +17,7 @@ AXES = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 BETWEEN = [(2, 1), (1, 2), (-1, 2), (-2, 1), (-2, -1), (-1, -2), (1, -2), (2, -1)]
 SKY_STEPS = (1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56)
 SUN_STEPS = (*range(1, 20), *range(20, 48, 2), *range(48, 128, 4))
-BOUNCE = 0.7  # what a gap's walls send back, against the mean of its surroundings; fitted to Cycles
+BOUNCE = 0.7  # what a gap's walls send back, against the mean of its surroundings
 
 
 @dataclass

@@ -1,4 +1,4 @@
-# The recipe of the shipped weights, for one GPU with 40 GB or more. Add `--set materials=DIR` for scans.
+# The `surface` recipe at the scale of one GPU with 40 GB or more. Add `--set materials=DIR` for scans.
 network: surface
 crop: 192
 batch: 64

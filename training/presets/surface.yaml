@@ -1,4 +1,4 @@
-# Suits a few CPU cores. `surface-gpu` is the recipe of the shipped weights.
+# Suits a few CPU cores. Add `--set materials=DIR` for scans.
 network: surface
 crop: 128
 batch: 8
