@@ -18,7 +18,7 @@ Nearness: TypeAlias = NDArray[np.float32]
 SIDES = (384, 768)  # the longer side is brought into this range
 SHORTEST = 16
 STRETCH = 0.06
-HORIZON = 1000  # times as far as the nearest tenth of the picture; what lies beyond is sky
+HORIZON = 1000  # times as far as the nearest tenth is sky; and nothing is so many times nearer than the median
 SPANS = (1, 2, 4, 8, 16, 3, 1)  # of the smoothing's passes, in pixels
 
 
@@ -43,7 +43,7 @@ def nearness(depth: Pixels, inverse: bool = False) -> Nearness:
         if len(levels) < 2:
             raise ValueError("the depth map shows no shape: it is empty or all one value, or only sky")
         unit, horizon = np.median(near[sample][is_surface]), near[sample][is_surface].min()
-        near = np.where(is_known & (near > horizon / 2), near / unit, 0)
+        near = np.where(is_known & (near > horizon / 2), np.minimum(near / unit, HORIZON), 0)
 
     near, weight = near[..., None], is_known[..., None].astype(np.float32)
     if longer > SIDES[1]:  # through the narrowest filter, which leaves the fewest points between near and far things

@@ -24,7 +24,7 @@ RATIO = 4  # the others are the photo shrunk by powers of this, so that cropping
 SLACK = 1.3  # a pass that would be within this factor of the first is left out
 FLOOR = 0.025  # times the exposure; it lets crushed blacks be filled in, where a gain would only scale their noise
 GUIDE_CHANNELS = 10  # the last pass's result, the log picture that it saw, and a 1; all 0 in the first pass
-VIEWS = (0.75, 0.875, 1, 1.125)  # the sizes that the first pass is averaged over
+VIEWS = (0.625, 0.75, 0.875, 1, 1.125, 1.25)  # the sizes that the first pass is averaged over
 REFINED = 1_100_000  # above this many pixels, the last pass is the refiner's
 REFINER_COST = 1 / 6  # of the U-Net's, for each pixel
 
