@@ -127,6 +127,14 @@ def _inputs(picture: Planes, guide: Planes | None, periodic: bool, rows: range, 
 def _refine(
     model: Model, photo: Photo, guide: Planes, periodic: bool, receive: Receiver, core: tuple[range, range]
 ) -> int:
+    predict = partial(_refined, model, photo, guide, periodic)
+    kept = tiles.closed(predict, core, photo.shape) if periodic else predict(core)
+    for band in parallel.bands(len(core[0]), len(core[1])):
+        receive(core[0][band], core[1], kept[:, band])
+    return len(core[0]) * len(core[1])
+
+
+def _refined(model: Model, photo: Photo, guide: Planes, periodic: bool, core: tuple[range, range]) -> Planes:
     """The margin holds all that the refiner can see, so its tiles meet exactly and need no joining."""
     spans = (tiles.around(span, side, periodic, tiles.REACH) for span, side in zip(core, photo.shape, strict=True))
     rows, columns = (range(span.start, span.stop + -len(span) % tiles.REFINER_GRID) for span in spans)
@@ -134,10 +142,7 @@ def _refine(
     for band in parallel.bands(len(rows), len(columns)):
         tile[:, band] = _log(photo.window(rows[band], columns, periodic), photo.exposure)
     result = model.refiner(tile[None], _under(guide, photo.shape, rows, columns, RATIO, periodic)[None])[0][0]
-    kept = result[:, core[0].start - rows.start :, core[1].start - columns.start :][..., : len(core[1])]
-    for band in parallel.bands(len(core[0]), len(core[1])):
-        receive(core[0][band], core[1], kept[:, band])
-    return len(core[0]) * len(core[1])
+    return result[:, core[0].start - rows.start :, core[1].start - columns.start :][:, : len(core[0]), : len(core[1])]
 
 
 def _under(guide: Planes, shape: tuple[int, ...], rows: range, columns: range, step: int, periodic: bool) -> Planes:

@@ -19,6 +19,7 @@ SPREAD = 48  # the distance over which a step between two tiles fades
 REFINER_TILE = 1024 if CORES <= 4 else 512  # each core takes a tile; the result does not depend on their size
 REACH = 48  # the refiner sees no further from a block of its grid
 REFINER_GRID = 8
+FADE = 2 * REFINER_GRID
 
 
 def joined(
@@ -58,6 +59,24 @@ def joined(
 
 def for_refiner(shape: tuple[int, int]) -> list[tuple[range, range]]:
     return list(product(_spans(shape[0], REFINER_TILE, REFINER_GRID), _spans(shape[1], REFINER_TILE, REFINER_GRID)))
+
+
+def closed(
+    predict: Callable[[tuple[range, range]], Planes], core: tuple[range, range], shape: tuple[int, int], axis: int = 0
+) -> Planes:
+    """A refiner's tile of a periodic picture.
+
+    Where the refiner's grid does not divide a side, the last pixels fade into a run on the grid of the first ones.
+    """
+    if axis == 2:
+        return predict(core)
+    result, span, side = closed(predict, core, shape, axis + 1), core[axis], shape[axis]
+    if span.stop == side and side % REFINER_GRID and len(span) >= FADE:
+        end = range(side - FADE, side)
+        strip = closed(predict, (core[0], end) if axis else (end, core[1]), shape, axis + 1)
+        last = result.swapaxes(1 + axis, 2)[..., -FADE:]
+        last += (strip.swapaxes(1 + axis, 2) - last) * np.linspace(0, 1, FADE, dtype=np.float32)
+    return result
 
 
 def around(span: range, side: int, periodic: bool, margin: int) -> range:

@@ -46,6 +46,7 @@ def test_moving_the_tile_grid_changes_little_and_shows_no_step(sample):
     whole, cropped = (unshade.delight(picture) / 255 for picture in (photo, photo[200:, 200:]))
     difference = whole[200:, 200:] - cropped
     assert np.abs(difference).mean() <= 0.01
+    edges = [tiles.for_refiner((side, side))[-1][0].start - offset for side, offset in ((1280, 200), (1080, 0))]
     for axis in (0, 1):
-        steps = np.abs(np.diff(difference, axis=axis).mean((1 - axis, 2)))[16:-16]
-        assert steps.max() < 0.5 / 255
+        steps = np.abs(np.diff(difference, axis=axis).mean((1 - axis, 2)))
+        assert steps[np.array(edges) - 1].max() < 0.25 / 255
