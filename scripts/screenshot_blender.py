@@ -51,15 +51,6 @@ def pictures() -> Iterator[float]:
     with editor():
         bpy.ops.node.view_all()
     yield from shoot("blender-nodes.jpg")
-
-    bpy.data.materials["sample"].node_tree.nodes.active.unshade.strength = 1
-    bpy.context.scene.unshade.model = "scene"
-    with editor():
-        bpy.ops.unshade.delight()
-    yield 2
-    with editor():
-        bpy.ops.node.view_all()
-    yield from shoot("blender-layers.jpg")
     os._exit(0)
 
 

@@ -16,9 +16,11 @@ SAMPLE = Path(unshade.__file__).parent / "samples" / "sample.jpg"
 
 
 def picture(number=0):
-    """A small part of the sample, as sRGB floats. Each number gives another part."""
+    """A small part of the sample, half in shadow, as sRGB floats. Each number gives another part."""
     image = pyvips.Image.thumbnail(str(SAMPLE), 256).crop(40 * number, 20 * number, WIDTH, HEIGHT)
-    return image.numpy().astype(np.float32) / 255
+    rows, columns = np.indices((HEIGHT, WIDTH))
+    shadow = np.interp(columns + rows / 2 - 0.7 * WIDTH, [-2, 2], [1, 0.55])
+    return np.rint(image.numpy() * shadow[..., None]).astype(np.float32) / 255
 
 
 def with_alpha(colour):
