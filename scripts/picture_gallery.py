@@ -1,6 +1,6 @@
 """Draw the pictures of docs/gallery.md with the shipped weights: python -m scripts.picture_gallery DIR
 
-DIR holds the generator's surfaces. Each family that is held out of training is shown once, ranked by its score.
+DIR holds the generator's surfaces. One held-out frame of each family is ranked by its score.
 """
 
 import argparse
