@@ -86,8 +86,11 @@ def test_the_jpeg_stand_in_loses_about_as_much_as_jpeg(supply):
     assert losses.mean((1, 2, 3)).min() < real < losses.mean((1, 2, 3)).max()
 
 
-def test_frames_lit_on_the_fly_hold_no_negative_light(fresh_frames):
-    """Their resizing overshoots at the edges of shadows, and the remix takes roots and logarithms of them."""
-    supply = Supply([fresh_frames], "train", config.load("surface", ["stock=4", "mix.relit=1"]), CPU)
-    atlas = supply.surfaces(6, np.random.default_rng(1)).textures.atlas
+def test_a_resize_that_overshoots_leaves_no_negative_light(fresh_frames):
+    """The remix takes roots and logarithms of the frames. Beside lit ones, those from Cycles are enlarged."""
+    supply = Supply([fresh_frames], "train", config.load("surface", ["stock=1", "mix.relit=0.5"]), CPU)
+    stripes = torch.full((13, 192, 192), 0.002).half()
+    stripes[..., ::8] = 0.9
+    supply.frames["surfaces"].layers = lambda number: stripes.clone()
+    atlas = supply.surfaces(2, np.random.default_rng(1)).textures.atlas
     assert atlas.isfinite().all() and atlas[:, :9].min() >= 0
