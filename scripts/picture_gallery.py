@@ -3,7 +3,6 @@
 DIR holds the generator's surfaces. One held-out frame of each family is ranked by its score.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from datagen.frames import read_frame
 from training.relighting import BYTES
 from training.reporting import plain_errors
 
-from .sheets import IMAGES, sheet
+from .sheets import parser_for, sheet
 
 TILE = (256, 256)
 ROWS = 3
@@ -39,9 +38,7 @@ def error_left(row: dict[str, Linear]) -> float:
 
 @plain_errors()
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR")
-    parser.add_argument("--out", type=Path, default=IMAGES, help="a folder (default: docs/images)")
+    parser = parser_for(__doc__)
     args = parser.parse_args()
     held_out = {r["family"]: path for path, r in read_index(args.folder).items() if r["split"] == "validation"}
     if len(held_out) < 3 * ROWS:

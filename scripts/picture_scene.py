@@ -3,7 +3,6 @@
 DIR holds the generator's streets, with two suns. Only cities that are held out of training are shown.
 """
 
-import argparse
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from training.data.depths import field_of_view, true_light
 from training.relighting import BYTES
 from training.reporting import plain_errors
 
-from .sheets import IMAGES, sheet
+from .sheets import parser_for, sheet
 
 ROWS, TILE = 3, (320, 240)
 
@@ -56,9 +55,7 @@ def chosen(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
 
 @plain_errors()
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR")
-    parser.add_argument("--out", type=Path, default=IMAGES, help="a folder (default: docs/images)")
+    parser = parser_for(__doc__)
     args = parser.parse_args()
     if not (frames := chosen(args.folder)):
         parser.error(f"{args.folder} has no sunny frame of a held-out city with two suns; render more")

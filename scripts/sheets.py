@@ -1,5 +1,6 @@
 """Lays out the manual's pictures: rows of tiles under their titles."""
 
+import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,14 @@ from training.relighting import BYTES
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 GAP, CAPTION = 4, 22
+
+
+def parser_for(description: str) -> argparse.ArgumentParser:
+    """Takes the dataset to draw from, and the folder for the sheets."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--out", type=Path, default=IMAGES, help="a folder (default: docs/images)")
+    return parser
 
 
 def sheet(rows: Sequence[dict[str, Linear]], size: tuple[int, int]) -> Image.Image:

@@ -35,7 +35,8 @@ class Outputs(ABC):
 
     def __init__(self, photos: list[Path], folder: Path | None, maps: list[str], overwrite: bool) -> None:
         self.folder, self.maps, self.overwrite = folder, maps, overwrite
-        self._inputs = {identity(photo) for photo in photos} - {None}
+        self._inputs: set[tuple[int, int] | None] = set()
+        self.protect(*photos)
         self._stems = Counter(self._plain_stem(photo) for photo in photos)
         self._claimed: dict[str, Path] = {}
 
