@@ -83,6 +83,16 @@ def test_comparing_and_removing_give_the_material_back(original):
     assert not any(socket.is_linked for socket in sockets) and sockets[0].default_value == 0.25
 
 
+@pytest.mark.parametrize("compared", [False, True])
+def test_a_map_that_the_user_muted_stays_muted(original, compared):
+    bpy.ops.unshade.delight()
+    displacement().links[0].is_muted = True
+    if compared:
+        feeding().unshade.show_photo = True
+    bpy.ops.unshade.delight()
+    assert displacement().links[0].is_muted and not shader().inputs["Normal"].links[0].is_muted
+
+
 def test_a_second_click_keeps_adjustments_and_paint(original):
     bpy.ops.unshade.delight()
     displacement().links[0].from_node.inputs["Scale"].default_value = HEIGHT_RANGE * 7
@@ -129,6 +139,21 @@ def test_the_displacement_follows_a_mapping_scale_that_a_node_sets(original, com
     tree().links.new(source, tree().nodes["Mapping"].inputs["Scale"])
     bpy.ops.unshade.delight()
     assert scale() == pytest.approx(SIDE / 4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "operation", "operand", "repeats"), [("Math", "DIVIDE", 1, 2), ("VectorMath", "SCALE", 3, 18)]
+)
+def test_the_displacement_follows_a_mapping_scale_that_is_worked_out(original, kind, operation, operand, repeats):
+    map_by(original)
+    value, node, reroute = map(tree().nodes.new, ("ShaderNodeValue", f"ShaderNode{kind}", "NodeReroute"))
+    node.operation = operation
+    value.outputs[0].default_value, node.inputs[operand].default_value = 6, 3
+    tree().links.new(value.outputs[0], node.inputs[0])
+    tree().links.new(node.outputs[0], reroute.inputs[0])
+    tree().links.new(reroute.outputs[0], tree().nodes["Mapping"].inputs["Scale"])
+    bpy.ops.unshade.delight()
+    assert scale() == pytest.approx(SIDE / repeats)
 
 
 @pytest.mark.parametrize("case", ["plain", "repeated", "scaled", "widened", "editing", "object"])

@@ -82,7 +82,9 @@ class Chain:
             self._move_links(self.photo, end)
         if not end.outputs["Color"].is_linked:
             self._plug_into_base_colour(end)
-        self.albedo.unshade.show_photo = False  # its update brings the blend node up to date
+        if self.albedo.unshade.show_photo:
+            self.albedo.unshade.show_photo = False
+        self.update_blend()
         self.activate(self.albedo)
 
     def activate(self, node: Node) -> None:
@@ -93,9 +95,15 @@ class Chain:
 
     def update_comparison(self) -> None:
         """Show Original shows the material as it was, so without the maps too."""
+        is_comparing = self.albedo.unshade.show_photo
         for node in filter(None, map(self.twin, MATERIAL_MAPS)):
-            for link in _ends(node):
-                link.is_muted = self.albedo.unshade.show_photo
+            record, links = node.unshade, _ends(node)
+            if is_comparing and not record.is_property_set("was_muted"):
+                record.was_muted = all(link.is_muted for link in links)
+            for link in links:
+                link.is_muted = is_comparing or record.was_muted
+            if not is_comparing:
+                record.property_unset("was_muted")
         self.update_blend()
 
     def update_blend(self) -> None:

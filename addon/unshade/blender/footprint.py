@@ -1,12 +1,22 @@
 """How a photo lies on an object: how large it is there, and whether it runs along the UVs."""
 
 import math
+import operator
+from collections.abc import Callable
 
 import bpy
 from bpy.types import Node, NodeSocket, Object
 from mathutils import Vector
 
 SAMPLED_FACES = 2000  # of a scan's millions, so that Blender does not stand still
+MATHS = ("MATH", "VECT_MATH")
+ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "ADD": operator.add,
+    "SUBTRACT": operator.sub,
+    "MULTIPLY": operator.mul,
+    "SCALE": operator.mul,
+    "DIVIDE": lambda a, b: a / b if b else 0,
+}
 
 
 def follows_uvs(photo: Node) -> bool:
@@ -81,8 +91,13 @@ def _mapping(photo: Node) -> tuple[Vector, bool, str]:
 
 
 def _value(socket: NodeSocket) -> Vector:
-    """Also where a Value or Combine XYZ node sets it, as one often does for several Mapping nodes."""
+    """Also where Value, Combine XYZ or arithmetic nodes set it, as they often do for several Mapping nodes."""
     node = next((link.from_node for link in socket.links if link.is_valid and not link.is_muted), None)
+    if node and (node.type == "REROUTE" or (node.type in MATHS and node.mute)):
+        return _value(node.inputs[0])
+    if node and node.type in MATHS and node.operation in ARITHMETIC:
+        first, second = _value(node.inputs[0]), _value(node.inputs[3 if node.operation == "SCALE" else 1])
+        return Vector([*map(ARITHMETIC[node.operation], first, second)])
     if node and node.type == "COMBXYZ":
         return Vector([_value(axis).x for axis in node.inputs])
     value = (node.outputs[0] if node and node.type == "VALUE" else socket).default_value
