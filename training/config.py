@@ -1,7 +1,7 @@
 """The training presets' schema."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -23,6 +23,8 @@ class Mix(Strict):
     cleaned: Share = 0  # of those scans, the ones that lose the darkness of their hollows
     grained: Share = 0  # procedural materials and streets that take on a scan's grain
     streets: Share = 0  # for the scene network; its other pairs are surfaces
+    tiled: Share = 0  # relit frames that also serve as 2 × 2 or 4 × 4 small copies, like a heap from far away
+    refined: Share = 0.45  # photos of exactly four times their thumbnail, which is where the refiner works
     shrunk: Share = 0  # frames seen at down to half their size
     enlarged: Share = 0  # and at up to four times it
     unlit: Share = 0  # the albedo as its own photo
@@ -44,6 +46,8 @@ class Mix(Strict):
 class Loss(Strict):
     """The weights in the shipped networks' loss; `networks/losses.py` has the terms."""
 
+    aligned: Share = 0  # how much of the error in a whole photo's level is forgiven
+    squares: NonNegativeFloat = 0
     colour: NonNegativeFloat = 1
     gradients: NonNegativeFloat = 0.22
     contrast: NonNegativeFloat = 0.25
@@ -90,15 +94,27 @@ class Config(Strict):
 
 def load(preset: str, overrides: list[str]) -> Config:
     """Read a preset, by name or path, and apply overrides such as `steps=100` or `mix.cast=0.5`."""
-    named = PRESETS / f"{preset}.yaml"
-    if not named.exists() and not Path(preset).is_file():
-        names = ", ".join(sorted(p.relative_to(PRESETS).with_suffix("").as_posix() for p in PRESETS.rglob("*.yaml")))
-        raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
-    with (named if named.exists() else Path(preset)).open("rb") as file:
-        values = Config.model_validate(yaml.safe_load(file)).model_dump()
+    values = Config.model_validate(_read(preset)).model_dump()
     for override in overrides:
         key, _, value = override.partition("=")
         group, _, name = key.partition(".")
         table, name = (values[group], name) if name and isinstance(values.get(group), dict) else (values, key)
         table[name] = yaml.safe_load(value)
     return Config.model_validate(values)
+
+
+def _read(preset: str) -> Any:
+    """A file's settings, over those of the shipped preset that it `extends`."""
+    shipped = {path.relative_to(PRESETS).with_suffix("").as_posix(): path for path in PRESETS.rglob("*.yaml")}
+    names = ", ".join(sorted(shipped))
+    if preset not in shipped and not Path(preset).is_file():
+        raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
+    with shipped.get(preset, Path(preset)).open("rb") as file:
+        values = yaml.safe_load(file)
+    if not isinstance(values, dict) or "extends" not in values:
+        return values
+    if (parent := str(values.pop("extends"))) not in shipped:
+        raise FileNotFoundError(f"{preset} extends {parent}, which is not one of {names}")
+    base = _read(parent)
+    groups = [key for key in base if isinstance(base[key], dict) and isinstance(values.get(key), dict)]
+    return base | values | {key: base[key] | values[key] for key in groups}

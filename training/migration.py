@@ -1,12 +1,17 @@
-"""Brings weights of format version 1 up to today's networks, which then compute exactly what they did."""
+"""Brings weights of older format versions up to today's networks, which then compute exactly what they did."""
 
 import re
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from . import optimiser
+from .config import Config
+from .networks import NETWORKS
 from .networks.unet import UNet
+
+ADDED = "head_for_light"  # the U-Net's layer that version 2 lacks
 
 
 def widened(stored: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -32,3 +37,24 @@ def regrouped(checkpoint: dict[str, Any]) -> list[dict[str, Any]]:
         return []
     (adam,) = checkpoint["optimisers"]
     return [adam | {"param_groups": [adam["param_groups"][0] | {"params": list(range(len(adam["param_groups"])))}]}]
+
+
+def completed(stored: dict[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
+    """Version 2's weights, with the layer that they lack set to add nothing."""
+    return {key: torch.zeros_like(value) for key, value in module.state_dict().items() if ADDED in key} | stored
+
+
+def from_version_2(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    """Adam knows its parameters by number, so those after the added layer move up."""
+    config = Config.model_validate(checkpoint["config"])
+    network = NETWORKS[config.network]()
+    added = {parameter for name, parameter in network.named_parameters() if ADDED in name}
+    (adam, *others), fresh = checkpoint["optimisers"], optimiser.build(network, config)[0]
+    parameters = [parameter for group in fresh.param_groups for parameter in group["params"]]
+    numbers = [number for number, parameter in enumerate(parameters) if parameter not in added]
+    groups = zip(adam["param_groups"], fresh.state_dict()["param_groups"], strict=True)
+    adam = {
+        "state": {numbers[old]: averages for old, averages in adam["state"].items()},
+        "param_groups": [old | {"params": new["params"]} for old, new in groups],
+    }
+    return checkpoint | {"network": completed(checkpoint["network"], network), "optimisers": [adam, *others]}

@@ -1,6 +1,7 @@
 """Muon for the kernels, Adam for the rest, and their schedule."""
 
 from collections import defaultdict
+from functools import reduce
 
 import torch
 from torch import Tensor
@@ -25,19 +26,25 @@ class Muon(torch.optim.Optimizer):
                 sizes = torch.stack([kernel.norm() for kernel in kernels]).clamp(min=(len(kernels[0]) / 3) ** 0.5)
                 state.update(momentum=torch.zeros_like(gradients), size=sizes[:, None, None])
             state["momentum"].lerp_(gradients, 0.08)
-            updates = _orthogonal(gradients.lerp(state["momentum"], 0.92)).float()
+            updates = _orthogonal(gradients.lerp(state["momentum"], 0.92))
             updates *= group["lr"] * state["size"] / (updates.norm(dim=(1, 2), keepdim=True) + 1e-12)
             for kernel, update in zip(kernels, updates.unflatten(2, kernels[0].shape[1:]), strict=True):
                 kernel.mul_(1 - 0.01 * group["lr"]).sub_(update)
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:
-    """Newton-Schulz steps that bring every singular value near 1."""
+    """Newton-Schulz steps that bring every singular value near 1.
+
+    Kernels are wide, so the steps are taken on their small Gram matrices, which needs single precision.
+    """
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    gram, steps = x @ x.mT, list[Tensor]()
     for _ in range(5):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x
+        if steps:
+            gram = steps[-1] @ gram @ steps[-1]
+        steps.append(torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315))
+        steps[-1].diagonal(dim1=1, dim2=2).add_(3.4445)
+    return reduce(torch.matmul, [*reversed(steps), x])
 
 
 def build(network: Network, config: Config) -> list[torch.optim.Optimizer]:

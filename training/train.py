@@ -119,9 +119,8 @@ def _step(objective: nn.Module, batch: Any, optimisers: list[torch.optim.Optimiz
     objective.zero_grad()
     loss.backward()
     nn.utils.clip_grad_norm_(objective.parameters(), 1)
-    with half:
-        for one in optimisers:
-            one.step()
+    for one in optimisers:
+        one.step()
     return loss.detach()
 
 

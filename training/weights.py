@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from unshade.network import VERSION
 
-from .migration import regrouped, widened
+from .migration import completed, from_version_2, regrouped, widened
 from .networks import NETWORKS, Network
 
 STEP = ":step"  # ends the name of the size of one step in a kernel that is stored as 8-bit integers
@@ -48,6 +48,8 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
             content["optimisers"] = regrouped(content)
             if content["config"]["network"] == "surface":
                 content["network"] = _from_version_1(content["network"]).state_dict()
+        if content["version"] == 2:
+            content = from_version_2(content)
     return content
 
 
@@ -65,6 +67,7 @@ def load_network(path: Path) -> tuple[str, Network]:
     network = NETWORKS[name]()
     for suffix, part in network.parts().items():
         stored = _read_model(part_path(path, suffix))[2]
+        stored = completed(stored, part) if version == 2 else stored
         with _reading(path):
             part.load_state_dict({key: stored[key] * stored.get(key + STEP, 1) for key in part.state_dict()})
     return name, network

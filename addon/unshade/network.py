@@ -22,7 +22,7 @@ DEVICES: dict[str, tuple[str, dict[str, str], str]] = {  # the provider, its opt
     "coreml": ("CoreMLExecutionProvider", {"ModelFormat": "MLProgram"}, "onnxruntime on macOS"),
     "cpu": ("CPUExecutionProvider", {}, "onnxruntime"),
 }
-VERSION = 2  # of the model files that can be run
+OLDEST, VERSION = 2, 3  # of the model files that can be run
 WITH_MAPS = "with_maps"  # a refiner's optional input; if it is false, the result is the lift alone
 
 Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
@@ -91,9 +91,9 @@ def _share_memory() -> None:
 
 
 def _check_version(path: Path, version: int) -> None:
-    if version != VERSION:
+    if not OLDEST <= version <= VERSION:
         advice = "update Unshade" if version > VERSION else "convert it with python -m training.export"
-        raise UnshadeError(f"{path}: the model is of version {version}, and only version {VERSION} runs; {advice}")
+        raise UnshadeError(f"{path}: the model is of version {version}, and {OLDEST} to {VERSION} run; {advice}")
 
 
 def _opened(path: Path, device: str, threads: int) -> Network:

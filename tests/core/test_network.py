@@ -1,12 +1,12 @@
 import onnx
 import pytest
 from unshade import UnshadeError, delight
-from unshade.network import MODELS, VERSION, Model
+from unshade.network import MODELS, OLDEST, VERSION, Model
 
 from tests.files.pictures import sunlit
 
 
-@pytest.mark.parametrize(("version", "advice"), [(VERSION - 1, "training.export"), (VERSION + 1, "update Unshade")])
+@pytest.mark.parametrize(("version", "advice"), [(OLDEST - 1, "training.export"), (VERSION + 1, "update Unshade")])
 def test_a_model_of_another_version_is_named(tmp_path, version, advice):
     graph = onnx.load(MODELS / "surface.onnx")
     onnx.helper.set_model_props(graph, {"version": str(version)})

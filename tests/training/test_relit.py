@@ -7,7 +7,7 @@ from datagen.dataset import read_index
 from datagen.frames import read_frame
 from datagen.materials.material import Material
 from datagen.mesh import sheets
-from training.data import horizons, materials
+from training.data import horizons, materials, relit
 
 
 def daylight(heading=(1, 0), elevation=45, width=1):
@@ -55,3 +55,9 @@ def test_a_heap_is_seen_from_above_with_its_own_slope():
     inside = flat[:, quarter + 1 : 2 * quarter - 1, quarter + 1 : 2 * quarter - 1]
     assert inside[0].numpy() == pytest.approx(0.8) and inside[4].numpy() == pytest.approx(0.1, abs=1e-3)
     assert flat[0, 2 * quarter + 1 :].numpy() == pytest.approx(0.1)
+
+
+def test_a_tiled_frame_s_height_still_has_the_slopes_of_its_normals():
+    wave = torch.sin(torch.arange(256) * 2 * np.pi / 256).expand(1, 1, 256, 256) * 0.02
+    slope, height = relit.tiled(torch.cat([materials.slopes(wave * 256)[:, :1], wave], 1), 4).split(1, 1)
+    torch.testing.assert_close(materials.slopes(height * 256)[:, :1], slope, atol=1e-3, rtol=0)

@@ -123,3 +123,12 @@ def test_the_ssim_is_scikit_images():
     picture = (truth + truth.flip(2) * 0.3).clamp(0, 1)
     expected = structural_similarity(picture[0].numpy(), truth[0].numpy(), channel_axis=0, data_range=1)
     assert 1 - scoring.errors_of(picture, truth)[2].item() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_preset_changes_only_what_it_names_in_the_one_it_extends(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: scene-gpu\nsteps: 7\nmix: {cast: 0.125}\n")
+    assert config.load(str(tmp_path / "mine.yaml"), []) == config.load("scene-gpu", ["steps=7", "mix.cast=0.125"])
+    assert config.load("scene-gpu", []).mix.paint == config.load("surface", []).mix.paint > 0
+    (tmp_path / "mine.yaml").write_text("extends: mine\n")
+    with pytest.raises(FileNotFoundError, match=r"extends mine, which is not one of .*surface"):
+        config.load(str(tmp_path / "mine.yaml"), [])

@@ -30,7 +30,7 @@ class Dice:
     def between(self, low: Any, high: Any) -> NDArray[np.float64]:
         return self.rng.uniform(low, high, self.count)
 
-    def spread(self, low: float, high: float) -> NDArray[np.float64]:
+    def spread(self, low: Any, high: Any) -> NDArray[np.float64]:
         """Evenly on a logarithmic scale."""
         return np.exp(self.between(np.log(low), np.log(high)))
 

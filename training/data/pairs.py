@@ -16,6 +16,7 @@ from .supply import Supply
 from .view import View
 
 USES = 128 / 3  # pairs that are remixed from each frame, on average
+HELD_OUT = 256  # the most frames of a kind that validation draws on
 
 
 class Pair(NamedTuple):
@@ -42,8 +43,8 @@ class Pairs:
     def batch(self, number: int) -> Pair:
         self._restock(number // self.length)
         dice = Dice(self.count, np.random.default_rng([self.seed, 0, number]), self.supply.device)
-        # The refiner always works at the whole ratio.
-        ratio = np.where(dice.chance(0.45), RATIO, dice.between(SLACK, RATIO * SLACK)) * (not self.supply.is_held_out)
+        ratio = np.where(dice.chance(self.mix.refined), RATIO, dice.spread(SLACK, RATIO * SLACK))
+        ratio *= not self.supply.is_held_out
         view = View.of(np.maximum(self.crop, 2 * np.round(THUMBNAIL * ratio / 2)).astype(int), self.crop, dice)
         (pictures, maps, is_lit, has_camera), light = self._remixed(view)
         is_unlit = (pictures[0] == pictures[1]).flatten(1).all(1)
@@ -79,11 +80,16 @@ class Pairs:
 
     def _restock(self, number: int) -> None:
         if number != self.round:
+            if self.round >= 0:
+                del self.remixer  # two rounds of frames may not fit in memory
             self.round, rng = number, np.random.default_rng([self.seed, 1, number])
-            count = 256 if self.supply.is_held_out else math.ceil(self.count * self.length / USES)
-            self.remixer = Remixer(self.supply.surfaces(count, rng), self.supply.masks, self.mix)
+            count = self.count * self.length / USES
+            # Streets borrow the surfaces' markings. They need no lighting, so more of them are cheap.
+            counts = [math.ceil(count * max(1 - self.mix.streets, 0.25)), math.ceil(4 * count)]
+            surfaces, streets = [HELD_OUT] * 2 if self.supply.is_held_out else counts
+            self.remixer = Remixer(self.supply.surfaces(surfaces, rng), self.supply.masks, self.mix)
             if self.supply.is_scene:
-                self.streets = self.supply.streets(4 * count, rng)  # they need no lighting, so more are cheap
+                self.streets = self.supply.streets(streets, rng)
 
     def _remixed(self, view: View) -> tuple[Remix, Tensor]:
         """For the scene network, the one map is the sky. The second value is the light."""

@@ -31,7 +31,7 @@ def frames(materials: Tensor, scans: Tensor | None, origin: Origin, mix: Mix, di
         if scans is not None:
             albedo, relief, roughness = _grained(albedo, relief, roughness, scans.float(), mix, dice)
     albedo = albedo.clamp(0.003, 0.9)
-    normal = functional.normalize(torch.cat([-relief[:, 1:], torch.ones_like(roughness)], 1), dim=1)
+    normal = torch.cat([-relief[:, 1:], torch.ones_like(roughness)], 1) / (1 + _steepness(relief) ** 2).sqrt()
     day = horizons.Daylight.random(dice)
     sky, sun = horizons.lit(albedo, relief[:, :1], normal, roughness, day)
     if origin == Origin.DRAWN:
@@ -43,8 +43,19 @@ def frames(materials: Tensor, scans: Tensor | None, origin: Origin, mix: Mix, di
     return functional.interpolate(layers, FRAME, mode=mode, antialias=True), day.specular
 
 
+def tiled(layers: Tensor, copies: int) -> Tensor:
+    """The frames shrunk, and repeated `copies` times each way."""
+    small = functional.avg_pool2d(layers.float(), copies).to(layers.dtype)
+    small[:, -1] /= copies
+    return small.repeat(1, 1, copies, copies)
+
+
 def _each(dice: Dice, values: np.ndarray) -> Tensor:
     return dice.each(values)[..., None]
+
+
+def _steepness(relief: Tensor) -> Tensor:
+    return torch.hypot(relief[:, 1:2], relief[:, 2:])
 
 
 def _exposed(shown: Tensor, albedo: Tensor) -> Tensor:
@@ -70,7 +81,7 @@ def _deepened(albedo: Tensor, relief: Tensor, is_cleaned: bool, dice: Dice) -> t
 
     depth = _each(dice, dice.spread(1.3, 4) if is_cleaned else dice.spread(0.8, 2.8))
     steepest = _each(dice, dice.spread(0.6, 1.3))  # fine grain would turn into spikes
-    slope = relief[:, 1:].norm(dim=1, keepdim=True).mean((2, 3), keepdim=True)
+    slope = _steepness(relief).mean((2, 3), keepdim=True)
     return albedo, relief * torch.minimum(depth, steepest / (slope + 1e-6))
 
 
@@ -84,6 +95,6 @@ def _grained(
     markings, bumps, polish = (layers - _smoothed(layers, width) for layers in (colour, bumps, polish))
     contrast = markings.std((1, 2, 3), keepdim=True)
     markings = markings * torch.minimum(_each(dice, dice.between(0.4, 1.3) * is_grained), 0.35 / (contrast + 1e-3))
-    slope = bumps[:, 1:].norm(dim=1, keepdim=True).mean((2, 3), keepdim=True)
+    slope = _steepness(bumps).mean((2, 3), keepdim=True)
     bumps = bumps * torch.minimum(_each(dice, dice.spread(0.4, 2) * is_grained), 0.35 / (slope + 1e-3))
     return albedo * markings.exp(), relief + bumps, roughness + polish * _each(dice, is_grained)

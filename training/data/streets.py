@@ -26,7 +26,7 @@ def pictures(frames: Streets, painter: Painter, mix: Mix, view: View) -> tuple[T
     albedo, sky, sun, arriving, blocked, is_sky = layers[:, :12].clamp(min=0).split([3, 3, 3, 1, 1, 1], 1)
     place, is_sky = layers[:, 12:], is_sky.clamp(max=1)
     # The width of a pixel at each point, in metres.
-    footprint = place.norm(dim=1, keepdim=True) / view.each(frames.focal[numbers] * zoom)
+    footprint = place.square().sum(1, keepdim=True).sqrt() / view.each(frames.focal[numbers] * zoom)
     footprint[..., : THUMBNAIL**2] *= view.each(view.sides / THUMBNAIL)
 
     paint = recolouring(albedo, view, 0.2) ** view.each(view.chance(mix.recolour))

@@ -106,7 +106,11 @@ class Supply:
                 grains = _some(self.scans, dice) if self.scans and not is_scan else None
                 layers.append(_matte(*relit.frames(subjects, grains, origin, self.config.mix, dice)))
                 facts += [(origin, False)] * dice.count
+                if rng.random() < self.config.mix.tiled:
+                    layers.append(relit.tiled(layers[-1], int(rng.choice([2, 4]))))
+                    facts += [(origin, False)] * dice.count
         pictures, origins, is_occluded = torch.cat(layers), np.array(facts)[:, 0], np.array(facts)[:, 1] > 0
+        del layers
         albedo, _, sun = pictures[:, :9, ::8, ::8].float().clamp(min=0).sqrt().flatten(2).chunk(3, 1)
         level = albedo.mean((1, 2)) + 1e-3
         strength, sunlit = ((values.mean((1, 2)) / level).cpu().numpy() for values in ((sun - albedo).abs(), sun))

@@ -1,9 +1,13 @@
 """The shipped scene model: the surface model's design, with other maps and a reading of the light."""
 
+from math import log
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ..data.pairs import Pair
+from ..intrinsic.measures import SHADOWED
 from .surface import SurfaceNet
 from .unet import DEEPEST, UNet
 
@@ -34,7 +38,10 @@ class SceneNet(SurfaceNet):
 
     def maps_error(self, predicted: Tensor, truth: Tensor, batch: Pair) -> Tensor:
         shadow, tint, sky = (predicted - truth).unbind(1)
-        return (0.5 * shadow.abs() + tint.abs() + sky.abs()).mean()
+        # Where it cannot tell a shadow from a wall that faces away, L1 alone settles for no shadow.
+        odds, is_shadow = (6 * (log(SHADOWED) - maps[:, 0]) for maps in (predicted, truth))
+        outline = functional.binary_cross_entropy_with_logits(odds, is_shadow.sigmoid(), 1.25 + is_shadow.tanh() / 4)
+        return (0.4 * shadow.abs() + tint.abs() + sky.abs()).mean() + 0.25 * outline
 
     def light_error(self, overview: Tensor, batch: Pair) -> Tensor:
         is_known = batch.light.abs().sum(1, keepdim=True) > 0

@@ -63,7 +63,9 @@ class SurfaceNet(Delighter):
         )
         level = (small_albedo.exp().mean((1, 2, 3), keepdim=True) + albedo.exp().mean((1, 2, 3), keepdim=True)).log()
         albedo = losses.with_grain(albedo, photo, config.loss.grain)
-        truths = [(small, small_albedo, batch.thumbnail_maps), *[(photo, albedo, batch.maps)] * 2]
+        forgiven = config.loss.aligned * losses.level_error(small + results[0][:, :3], small_albedo)
+        crop = (photo - forgiven.detach(), albedo, batch.maps)
+        truths = [(small - forgiven, small_albedo, batch.thumbnail_maps), crop, crop]
         total = self.light_error(overview, batch)
         for result, (lit, unlit, maps) in zip(results, truths, strict=True):
             lift, predicted = result.chunk(2, 1)
@@ -71,8 +73,7 @@ class SurfaceNet(Delighter):
             # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
             total = total + torch.log1p(error / config.loss.tolerance).mean() * config.loss.tolerance
             total = total + config.loss.maps * self.maps_error(predicted, maps, batch)
-        for result in results[1:]:
-            total = total + config.loss.sharpness * losses.grain_error(result[:, :3], albedo - photo)
+        total = total + config.loss.sharpness * losses.grain_error([r[:, :3] for r in results[1:]], albedo - photo)
         if config.loss.again:
             total = total + config.loss.again * self.change(batch, results)
         return total

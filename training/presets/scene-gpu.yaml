@@ -1,5 +1,5 @@
-# For one GPU with 40 GB or more. Start it from a surface model, and add `--set materials=DIR` for scans.
-network: scene
+# For one GPU with 40 GB or more. Add `--set materials=DIR` for scans.
+extends: scene
 crop: 192
 batch: 64
 steps: 100000
@@ -10,28 +10,3 @@ validation_pairs: 48
 save_every: 1000
 workers: 15
 stock: 768
-mix:
-  streets: 0.72
-  relit: 1
-  scans: 0.72
-  cleaned: 0.25
-  grained: 0.85
-  shrunk: 0.15
-  enlarged: 0.12
-  unlit: 0.19
-  art: 0.06
-  paint: 0.1
-  overlay: 0.2
-  collage: 0.33
-  recolour: 0.65
-  overcast: 0.35
-  deepen: 0.25
-  sheen: 0.9
-  kept_occlusion: 0.3
-  cast: 0.58
-  uneven: 0.06
-  tinted: 0.75
-  camera: 0.68
-loss:
-  maps: 0.4
-  sharpness: 1

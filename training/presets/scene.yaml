@@ -1,31 +1,20 @@
+extends: surface
 network: scene
-crop: 128
-batch: 8
-steps: 6000
-learning_rate: 0.0002
-muon_rate: 0.002
+muon_rate: 0.005
+learning_rate: 0.0008
 mix:
-  streets: 0.72
+  streets: 0.82
   relit: 1
-  scans: 0.72
-  cleaned: 0.25
-  grained: 0.85
-  shrunk: 0.15
-  enlarged: 0.12
-  unlit: 0.19
-  art: 0.06
-  paint: 0.1
-  overlay: 0.2
-  collage: 0.33
-  recolour: 0.65
-  overcast: 0.35
-  deepen: 0.25
-  sheen: 0.9
-  kept_occlusion: 0.3
-  cast: 0.58
-  uneven: 0.06
-  tinted: 0.75
-  camera: 0.68
+  refined: 0.25
+  grained: 0.65
+  recolour: 0.5
+  cast: 0.5
+  camera: 0.55
 loss:
-  maps: 0.4
-  sharpness: 1
+  aligned: 0.75
+  squares: 3
+  tolerance: 2
+  maps: 0.45
+  contrast: 0.12
+  grain: 0.25
+  sharpness: 0.2

@@ -1,0 +1,39 @@
+import pytest
+import torch
+from unshade.network import MODELS
+
+from training import config, optimiser, weights
+from training.data.pairs import Pairs
+from training.data.supply import Supply
+from training.networks.scene import SceneNet
+
+
+@pytest.mark.parametrize("shape", [(64, 576), (32, 64), (96, 64)])
+def test_muon_keeps_a_step_s_directions_and_evens_their_sizes(shape):
+    left, _, right = torch.linalg.svd(torch.randn(shape, generator=torch.Generator().manual_seed(0)), False)
+    step = optimiser._orthogonal((left * torch.logspace(0, -2, len(right)) @ right)[None])[0]
+    sizes = left.T @ step @ right.T
+    assert 0.65 < sizes.diag().min() < sizes.diag().max() < 1.25
+    assert (sizes - sizes.diag().diag()).abs().max() < 0.01
+
+
+def test_alignment_forgives_a_photo_s_level_but_not_a_shadow_s_ghost(fresh_frames, monkeypatch):
+    settings = ["stock=1", "mix.relit=0", "loss.maps=0", "loss.sharpness=0"]
+    supply = Supply([fresh_frames], "train", config.load("surface", settings), torch.device("cpu"))
+    batch = Pairs(supply, config.Mix(unlit=1), 128, 2, seed=0).batch(0)
+    network = weights.load_network(MODELS / "surface.onnx")[1]
+
+    def loss(lift, aligned):
+        monkeypatch.setattr(network, "passes", lambda _: ([lift.expand(2, 6, 128, 128)] * 3, lift))
+        return network.loss(batch, config.load("surface", [*settings, f"loss.aligned={aligned}"])).item()
+
+    level, ghost = torch.tensor(0.2), torch.where(torch.arange(128) < 64, 0.2, -0.2)
+    assert loss(level, 1) < 1e-4 and loss(level, 0) > 0.1
+    assert loss(ghost, 1) == pytest.approx(loss(ghost, 0), rel=1e-4)
+
+
+def test_an_even_chance_of_shadow_is_drawn_as_one():
+    truth, guesses = torch.zeros(2, 3, 1, 1), torch.linspace(-1.5, 0, 31)
+    truth[0, 0] = -1.5
+    errors = [SceneNet.maps_error(None, truth * 0 + torch.eye(3)[0, :, None, None] * g, truth, None) for g in guesses]
+    assert 0.5 < guesses[torch.stack(errors).argmin()].exp() < 2 / 3
