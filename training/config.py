@@ -40,6 +40,7 @@ class Mix(Strict):
     cast: Share = 0  # shadows of things outside the frame
     uneven: Share = 0  # light that fades across the picture
     tinted: Share = 0  # shade of another colour than the sun
+    harsh: Share = 0  # streets with the dark shade and steep contrast of a dashcam's or phone's photo
     camera: Share = 0  # tone curve, white balance, blur, sharpening, noise and JPEG
 
 

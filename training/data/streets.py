@@ -46,6 +46,8 @@ def pictures(frames: Streets, painter: Painter, mix: Mix, view: View) -> tuple[T
 
     is_overcast = view.chance(mix.overcast / 3)
     ambient = (1 - frames.light[numbers, 3:]) * np.where(view.chance(0.4), 1, view.spread(0.5, 1.6))[:, None]
+    is_harsh = view.chance(mix.harsh)
+    ambient *= np.where(is_harsh, view.spread(0.35, 0.9), 1)[:, None]
     ambient *= np.exp(rng.normal(0, 0.1, (count, 1)) * [-1, 0, 1] * view.chance(mix.tinted)[:, None])
     share = (1 - ambient.clip(0.03, 0.85)) * ~is_overcast[:, None]
     photo = sun * view.each(share) + sky * torch.lerp(1 - view.each(share), 1 - view.each(share * 0.9), is_sky)
@@ -57,7 +59,8 @@ def pictures(frames: Streets, painter: Painter, mix: Mix, view: View) -> tuple[T
     albedo = albedo * full + photo * is_sky
     code = np.hstack([frames.light[numbers, :3], share]) * ~is_overcast[:, None]
     code[:, 0] *= mirror
-    return torch.stack([photo, albedo, unshadowed]) / full ** view.uniform(0, 1), is_sky, view.put(code)
+    shown = torch.stack([photo, albedo, unshadowed]) / full ** view.uniform(0, 1)
+    return shown * (shown / 0.25 + 1e-3) ** view.each(view.between(0, 0.35) * is_harsh), is_sky, view.put(code)
 
 
 def _spread(textures: Textures, view: View, place: Tensor, numbers: np.ndarray | None = None) -> Tensor:

@@ -8,13 +8,14 @@ mix:
   refined: 0.25
   grained: 0.65
   recolour: 0.5
-  cast: 0.5
+  cast: 0.62
+  harsh: 0.3
   camera: 0.55
 loss:
   aligned: 0.75
   squares: 3
   tolerance: 2
-  maps: 0.45
-  contrast: 0.12
+  maps: 0.55
+  contrast: 0.16
   grain: 0.25
   sharpness: 0.2
