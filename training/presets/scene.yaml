@@ -1,6 +1,6 @@
 extends: surface
 network: scene
-muon_rate: 0.005
+muon_rate: 0.004
 learning_rate: 0.0008
 mix:
   streets: 0.82

@@ -3,12 +3,12 @@ network: surface
 crop: 128
 batch: 12
 steps: 6000
-learning_rate: 0.0005
-muon_rate: 0.0035
+learning_rate: 0.0004
+muon_rate: 0.0025
 mix:
   relit: 0.5
   scans: 0.68
-  cleaned: 0.3
+  cleaned: 0.38
   grained: 0.85
   tiled: 0.1
   refined: 0.5
@@ -21,17 +21,17 @@ mix:
   collage: 0.3
   recolour: 0.6
   overcast: 0.35
-  deepen: 0.25
+  deepen: 0.3
   sheen: 0.9
   kept_occlusion: 0.3
-  cast: 0.52
+  cast: 0.58
   uneven: 0.06
-  tinted: 0.75
+  tinted: 0.87
   camera: 0.65
 loss:
-  aligned: 0.6
+  aligned: 0.5
   squares: 1
   tolerance: 0.7
-  maps: 0.7
-  contrast: 0.33
-  sharpness: 1.7
+  maps: 0.28
+  contrast: 0.28
+  sharpness: 1.3
