@@ -16,7 +16,7 @@ class Strict(BaseModel):
 
 
 class Mix(Strict):
-    """How often each thing is done to a frame. With all at 0, it is only lit by a sun and its sky."""
+    """How often each thing is done to a frame. By default, it is only lit by a sun and its sky."""
 
     relit: Share = 0  # frames made on the fly from height fields, in place of Cycles frames
     scans: Share = 0  # of those, the ones from `materials`

@@ -46,8 +46,11 @@ def completed(stored: dict[str, Tensor], module: nn.Module) -> dict[str, Tensor]
 
 def from_version_2(checkpoint: dict[str, Any]) -> dict[str, Any]:
     """Adam knows its parameters by number, so those after the added layer move up."""
+    network = NETWORKS[checkpoint["config"]["network"]]()
+    checkpoint = checkpoint | {"network": completed(checkpoint["network"], network)}
+    if not checkpoint.get("optimisers"):
+        return checkpoint
     config = Config.model_validate(checkpoint["config"])
-    network = NETWORKS[config.network]()
     added = {parameter for name, parameter in network.named_parameters() if ADDED in name}
     (adam, *others), fresh = checkpoint["optimisers"], optimiser.build(network, config)[0]
     parameters = [parameter for group in fresh.param_groups for parameter in group["params"]]
@@ -57,4 +60,4 @@ def from_version_2(checkpoint: dict[str, Any]) -> dict[str, Any]:
         "state": {numbers[old]: averages for old, averages in adam["state"].items()},
         "param_groups": [old | {"params": new["params"]} for old, new in groups],
     }
-    return checkpoint | {"network": completed(checkpoint["network"], network), "optimisers": [adam, *others]}
+    return checkpoint | {"optimisers": [adam, *others]}

@@ -93,6 +93,27 @@ def test_a_map_that_the_user_muted_stays_muted(original, compared):
     assert displacement().links[0].is_muted and not shader().inputs["Normal"].links[0].is_muted
 
 
+def test_comparing_gives_each_link_back_as_it_was(original):
+    bpy.ops.unshade.delight()
+    record, roughness = feeding().unshade, feeding("Roughness").outputs["Color"]
+    tree().links.new(roughness, shader().inputs["Metallic"]).is_muted = True
+    for shown in (False, True, True, False, False):
+        record.show_photo = shown
+    assert [shader().inputs[name].links[0].is_muted for name in ("Metallic", "Roughness")] == [True, False]
+
+
+@pytest.mark.parametrize("operation", ["POWER", "MULTIPLY"])
+def test_a_mapping_scale_that_cannot_be_worked_out_still_gets_its_maps(original, operation):
+    map_by(original)
+    source, node, reroute = map(tree().nodes.new, ("ShaderNodeAttribute", "ShaderNodeMath", "NodeReroute"))
+    node.operation = operation
+    tree().links.new(source.outputs[2], node.inputs[0])
+    tree().links.new(node.outputs[0], reroute.inputs[0])
+    tree().links.new(reroute.outputs[0], tree().nodes["Mapping"].inputs["Scale"])
+    bpy.ops.unshade.delight()
+    assert shader().inputs["Normal"].is_linked and scale() == pytest.approx(SIDE)
+
+
 def test_a_second_click_keeps_adjustments_and_paint(original):
     bpy.ops.unshade.delight()
     displacement().links[0].from_node.inputs["Scale"].default_value = HEIGHT_RANGE * 7

@@ -37,3 +37,13 @@ def test_an_even_chance_of_shadow_is_drawn_as_one():
     truth[0, 0] = -1.5
     errors = [SceneNet.maps_error(None, truth * 0 + torch.eye(3)[0, :, None, None] * g, truth, None) for g in guesses]
     assert 0.5 < guesses[torch.stack(errors).argmin()].exp() < 2 / 3
+
+
+def test_maps_drawn_from_the_light_have_its_edges_and_leave_unlit_paint_flat():
+    network, lift, middle = SceneNet().unet, torch.zeros(1, 3, 32, 32), torch.zeros(1, 3, 16, 16)
+    features = torch.zeros(1, 64, 8, 8)
+    network.head_for_light.bias.data[3:9] = 1
+    assert not network.from_light(features, lift, middle).any()
+    lift[..., 13] = 1
+    across = network.from_light(features, lift, middle)[0, 0, 5]
+    assert across[13] > 1 and across[[12, 14]].abs().max() < 0.1

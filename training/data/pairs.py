@@ -80,8 +80,10 @@ class Pairs:
 
     def _restock(self, number: int) -> None:
         if number != self.round:
-            if self.round >= 0:
-                del self.remixer  # two rounds of frames may not fit in memory
+            if self.round >= 0:  # two rounds of frames may not fit in memory
+                del self.remixer
+                if self.supply.is_scene:
+                    del self.streets
             self.round, rng = number, np.random.default_rng([self.seed, 1, number])
             count = self.count * self.length / USES
             # Streets borrow the surfaces' markings. They need no lighting, so more of them are cheap.

@@ -128,7 +128,9 @@ class Supply:
             suns.append(Sun(sun["elevation"], sun["azimuth"]).direction)
             lights.append([*suns[-1] @ camera["rotation"], *sun["share"]])
             focals.append(camera["focal"] * layers[0].shape[3])
-        return Streets(Textures(torch.cat(layers)), np.array(suns), np.array(lights), np.array(focals))
+        pictures = torch.cat(layers)
+        del layers
+        return Streets(Textures(pictures), np.array(suns), np.array(lights), np.array(focals))
 
     def _loaded(self, frames: Rendered, number: int, size: int | tuple[int, ...] | None) -> Tensor:
         layers = frames.layers(number)[None].to(self.device)

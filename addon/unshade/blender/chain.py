@@ -95,15 +95,19 @@ class Chain:
 
     def update_comparison(self) -> None:
         """Show Original shows the material as it was, so without the maps too."""
-        is_comparing = self.albedo.unshade.show_photo
+        blend = self.blend
+        was_comparing = blend is not None and blend.inputs["Strength"].default_value == 0
         for node in filter(None, map(self.twin, MATERIAL_MAPS)):
-            record, links = node.unshade, _ends(node)
-            if is_comparing and not record.is_property_set("was_muted"):
-                record.was_muted = all(link.is_muted for link in links)
-            for link in links:
-                link.is_muted = is_comparing or record.was_muted
-            if not is_comparing:
-                record.property_unset("was_muted")
+            record, links = node.unshade, {link.to_socket.path_from_id(): link for link in _ends(node)}
+            if self.albedo.unshade.show_photo:
+                if not record.is_property_set("muted"):
+                    record.muted = "\n".join(path for path, link in links.items() if link.is_muted)
+                for link in links.values():
+                    link.is_muted = True
+            elif record.is_property_set("muted") or was_comparing:
+                for path, link in links.items():
+                    link.is_muted = path in record.muted.splitlines()
+                record.property_unset("muted")
         self.update_blend()
 
     def update_blend(self) -> None:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 
 import bpy
 from bpy.types import Node, NodeSocket, Object
@@ -92,16 +93,27 @@ def _mapping(photo: Node) -> tuple[Vector, bool, str]:
 
 def _value(socket: NodeSocket) -> Vector:
     """Also where Value, Combine XYZ or arithmetic nodes set it, as they often do for several Mapping nodes."""
+    with suppress(LookupError):
+        return _worked_out(socket)
+    return Vector(socket.default_value)
+
+
+def _worked_out(socket: NodeSocket) -> Vector:
+    """Raises LookupError at a node that is not understood."""
     node = next((link.from_node for link in socket.links if link.is_valid and not link.is_muted), None)
-    if node and (node.type == "REROUTE" or (node.type in MATHS and node.mute)):
-        return _value(node.inputs[0])
-    if node and node.type in MATHS and node.operation in ARITHMETIC:
-        first, second = _value(node.inputs[0]), _value(node.inputs[3 if node.operation == "SCALE" else 1])
-        return Vector([*map(ARITHMETIC[node.operation], first, second)])
-    if node and node.type == "COMBXYZ":
-        return Vector([_value(axis).x for axis in node.inputs])
-    value = (node.outputs[0] if node and node.type == "VALUE" else socket).default_value
-    return Vector([value] * 3 if isinstance(value, float) else value)
+    if not node or node.type == "VALUE":
+        value = (node.outputs[0] if node else socket).default_value
+        vector = Vector([value] * 3 if isinstance(value, int | float) else value[:3])
+    elif node.type == "REROUTE":
+        vector = _worked_out(node.inputs[0].links[0].to_socket)
+    elif node.type == "COMBXYZ":
+        vector = Vector([_worked_out(axis).x for axis in node.inputs])
+    elif node.type in MATHS and not node.mute and not getattr(node, "use_clamp", False):
+        operands = (_worked_out(node.inputs[number]) for number in (0, 3 if node.operation == "SCALE" else 1))
+        vector = Vector([*map(ARITHMETIC[node.operation], *operands)])
+    else:
+        raise LookupError(node.type)
+    return Vector([sum(vector) / 3] * 3) if socket.type == "VALUE" else vector
 
 
 def _vector_nodes(photo: Node) -> list[Node]:

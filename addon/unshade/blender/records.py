@@ -58,7 +58,7 @@ class NodeRecord(PropertyGroup):
     format: IntProperty()
     role: StringProperty(description='"photo", "mask", or the name of a map, such as "albedo"')
     key: StringProperty(description="Shared by the nodes of one photo, so that they can be renamed")
-    was_muted: BoolProperty(description="Of a map, while Show Original is on: whether the user had muted its link")
+    muted: StringProperty(description="Of a map, during Show Original: a line for each input that the user had muted")
     strength: FloatProperty(
         name="Strength",
         description="How much of the light to remove",
