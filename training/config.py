@@ -50,6 +50,7 @@ class Loss(Strict):
     aligned: Share = 0  # how much of the error in a whole photo's level is forgiven
     squares: NonNegativeFloat = 0
     colour: NonNegativeFloat = 1
+    patches: NonNegativeFloat = 0  # for whole patches that are too dark, bright or tinted
     gradients: NonNegativeFloat = 0.22
     contrast: NonNegativeFloat = 0.25
     grain: Share = 1  # how much of the light's pixel-sized detail the albedo keeps

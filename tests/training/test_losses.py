@@ -5,6 +5,7 @@ from unshade.network import MODELS
 from training import config, optimiser, weights
 from training.data.pairs import Pairs
 from training.data.supply import Supply
+from training.networks import losses
 from training.networks.scene import SceneNet
 
 
@@ -30,6 +31,19 @@ def test_alignment_forgives_a_photo_s_level_but_not_a_shadow_s_ghost(fresh_frame
     level, ghost = torch.tensor(0.2), torch.where(torch.arange(128) < 64, 0.2, -0.2)
     assert loss(level, 1) < 1e-4 and loss(level, 0) > 0.1
     assert loss(ghost, 1) == pytest.approx(loss(ghost, 0), rel=1e-4)
+
+
+def test_a_faint_ghost_costs_as_much_on_gravel_as_on_plaster():
+    albedo, ghost = torch.zeros(1, 3, 64, 64), torch.where(torch.arange(64) < 32, 0.05, -0.05)
+    gravel = 0.4 * (-1) ** (torch.arange(64) + torch.arange(64)[:, None])
+
+    def cost(grain, patches):
+        settings = config.Loss(patches=patches, gradients=0, contrast=0)
+        with_ghost, without = (losses.error(albedo + grain + g, albedo, albedo, settings) for g in (ghost, 0))
+        return (with_ghost - without).item()
+
+    assert cost(gravel, 0) < 0.1 * cost(0, 0)
+    assert cost(gravel, 1) == pytest.approx(cost(0, 1) - cost(0, 0), rel=0.1)
 
 
 def test_an_even_chance_of_shadow_is_drawn_as_one():

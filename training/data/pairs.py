@@ -15,7 +15,7 @@ from .remix import Remix, Remixer
 from .supply import Supply
 from .view import View
 
-USES = 28  # pairs that are remixed from each frame, on average
+USES = 36  # pairs that are remixed from each frame, on average
 HELD_OUT = 256  # the most frames of a kind that validation draws on
 
 

@@ -14,6 +14,7 @@ mix:
 loss:
   aligned: 0.75
   squares: 3
+  patches: 0.5
   tolerance: 2
   maps: 0.55
   contrast: 0.16

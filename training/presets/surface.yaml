@@ -31,7 +31,8 @@ mix:
 loss:
   aligned: 0.5
   squares: 1
-  tolerance: 0.7
+  patches: 0.8
+  tolerance: 0.8
   maps: 0.28
   contrast: 0.28
   sharpness: 1.3
