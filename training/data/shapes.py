@@ -54,6 +54,25 @@ def _figure(rng: np.random.Generator) -> list[Outline]:
     return outlines
 
 
+def _person(rng: np.random.Generator) -> list[Outline]:
+    """Whoever holds the camera, or stands beside it: stretched, and reaching in from outside the picture."""
+    oval = np.exp(np.linspace(0, 2j * np.pi, 30)) / 2
+    limb = np.sign(oval.real) * np.abs(2 * oval.real) ** 0.4 / 2 + 0.5 + 1j * oval.imag
+    parts = [oval.real * 0.14 + 0.11j * oval.imag, 0.03 + limb.real * 0.1 + 0.06j * limb.imag]
+    girth = rng.uniform(0.18, 0.3)
+    parts.append(0.09 + limb.real * 0.45 + 1j * girth * np.tanh(5 * limb.imag) / 2)
+    for side in (-1j, 1j):
+        shoulder, (upper, lower) = (
+            0.13 + side * girth * 0.42,
+            np.exp(side * np.cumsum(rng.normal([0.5, 0], [0.6, 1.2]))),
+        )
+        arm = limb.real * 0.2 + 0.06j * limb.imag
+        parts += [shoulder + arm * upper, shoulder + 0.17 * upper + arm * lower]
+        parts.append(0.42 + side * girth / 4 + (limb.real * 2 + 0.12j * limb.imag) * np.exp(side * rng.uniform(0, 0.2)))
+    size, stretch, direction, head = rng.uniform(0.6, 1.8), np.exp(rng.normal(0.1, 0.3)), _turn(rng), _spot(rng)
+    return [(part.real * stretch + 1j * part.imag) * size * direction + head - 0.15 * direction for part in parts]
+
+
 def _foliage(rng: np.random.Generator) -> list[Outline]:
     leaf, reach = np.exp(rng.uniform(-4.4, -2.8)), rng.uniform(0.04, 0.12)
     clumps = rng.uniform(-0.1, 1.1, (rng.integers(4, 22), 2)) @ [1, 1j]
@@ -88,7 +107,7 @@ def _drawn(outlines: list[Outline], blur: float) -> Image.Image:
 def shadow(seed: tuple[int, int]) -> Mask:
     """White where the sun is hidden, with edges that soften towards one side. At least a quarter stays lit."""
     rng = np.random.default_rng([0, *seed])
-    kinds = [_wall, _wall, _bars, _figure, _figure, _figure, _foliage, _foliage, _foliage]
+    kinds = [_wall, _wall, _bars, _figure, _figure, _person, _person, _foliage, _foliage, _foliage]
     outlines = [outline for kind in rng.choice(len(kinds), rng.choice([1, 1, 1, 2])) for outline in kinds[kind](rng)]
     sharp = _drawn(outlines, float(np.exp(rng.uniform(-1.2, 1.8))))
     soft = sharp.filter(ImageFilter.GaussianBlur(float(np.exp(rng.uniform(-0.5, 1.6)))))

@@ -16,9 +16,9 @@ mix:
   enlarged: 0.1
   unlit: 0.15
   art: 0.045
-  paint: 0.1
+  paint: 0.08
   overlay: 0.2
-  collage: 0.3
+  collage: 0.35
   recolour: 0.6
   overcast: 0.35
   deepen: 0.3
@@ -30,9 +30,9 @@ mix:
   camera: 0.65
 loss:
   aligned: 0.5
-  squares: 1
+  squares: 2
   patches: 0.8
-  tolerance: 0.8
-  maps: 0.28
+  tolerance: 1.5
+  maps: 0.33
   contrast: 0.28
-  sharpness: 1.3
+  sharpness: 1.7
