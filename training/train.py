@@ -110,6 +110,8 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
     if log:
         log.close()
     if processes > 1:
+        # Gloo's threads need the GIL to let go of the last tensors, and can deadlock if the group ends before that.
+        distributed.barrier()
         distributed.destroy_process_group()
 
 

@@ -93,7 +93,7 @@ def test_two_processes_learn_what_one_does_from_both_their_batches(fresh_frames,
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
     arguments = [sys.executable, *torchrun, *command(fresh_frames, tmp_path / "two", "steps=2", "loss.again=0")]
-    subprocess.run(arguments, env=ENVIRONMENT | loopback, check=True)
+    subprocess.run(arguments, env=ENVIRONMENT | loopback, check=True, timeout=300)
     single = Pairs.batch
 
     def both(pairs, number):
