@@ -12,7 +12,7 @@ from ..config import Mix
 from . import camera, streets
 from .dice import Dice
 from .remix import Remix, Remixer
-from .supply import Supply
+from .supply import Streets, Supply
 from .view import View
 
 USES = 36  # pairs that are remixed from each frame, on average
@@ -35,6 +35,9 @@ class Pair(NamedTuple):
 
 
 class Pairs:
+    remixer: Remixer
+    streets: Streets
+
     def __init__(self, supply: Supply, mix: Mix, crop: int, count: int, seed: int, length: int = 128) -> None:
         """A round of `length` batches shares its frames. Held-out pairs are whole photos rather than crops."""
         self.supply, self.mix, self.crop, self.count, self.seed = supply, mix, crop, count, seed
