@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import unshade
-from unshade.colour import Linear, to_linear, to_srgb
+from unshade.imaging.colour import Linear, to_linear, to_srgb
 
 from datagen.dataset import read_index
 from datagen.frames import read_frame

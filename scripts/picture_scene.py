@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import unshade
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from datagen.dataset import read_index
 from datagen.frames import read_frame, street_under

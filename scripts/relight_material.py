@@ -17,7 +17,7 @@ import pyvips
 import unshade
 from mathutils import Vector
 from numpy.typing import NDArray
-from unshade.colour import to_srgb
+from unshade.imaging.colour import to_srgb
 from unshade.maps import HEIGHT_RANGE
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))

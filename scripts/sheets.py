@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image, ImageDraw
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from training.relighting import BYTES
 

@@ -21,7 +21,7 @@ import numpy as np
 LONGEST_STALL = 0.2
 PACKAGE = next(name for name in sys.modules if name.startswith("bl_ext.") and name.endswith(".unshade"))
 SAMPLE = Path(sys.modules[PACKAGE].__path__[0], "samples", "sample.jpg")
-STEPPING = sys.modules[f"{PACKAGE}.blender.stepping"].SteppingOperator
+STEPPING = sys.modules[f"{PACKAGE}.blender.operators.modal"].SteppingOperator
 
 
 def window() -> bpy.types.Window:

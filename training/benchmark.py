@@ -20,10 +20,12 @@ from typing import TypeAlias
 import numpy as np
 import pyvips
 from numpy.typing import NDArray
-from unshade import delight, network, parallel, poisson
-from unshade.encoding import Pixels
-from unshade.network import Model, Network
-from unshade.reading import read
+from unshade import delight
+from unshade.imaging import parallel, poisson
+from unshade.imaging.encoding import Pixels
+from unshade.io.reading import read
+from unshade.pipeline import runtime
+from unshade.pipeline.runtime import Model, Network
 
 SIDE = 2048
 HUGE = (8192, 16384)
@@ -178,7 +180,7 @@ def _paper_seconds(pixels: Pixels) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also run 8192² and 16384²")
-    parser.add_argument("--device", choices=network.DEVICES, default="cpu")
+    parser.add_argument("--device", choices=runtime.DEVICES, default="cpu")
     parser.add_argument("--side", type=int, default=SIDE)
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of at least this many")
     args = parser.parse_args()

@@ -11,7 +11,7 @@ import unshade
 from numpy.typing import NDArray
 from PIL import Image
 from skimage.filters import gaussian
-from unshade.colour import to_linear, to_srgb
+from unshade.imaging.colour import to_linear, to_srgb
 
 from datagen.dataset import DatasetError, read_index
 from datagen.frames import read_frame

@@ -14,7 +14,7 @@ import onnx
 import onnxruntime
 import torch
 from torch import Tensor
-from unshade.network import WITH_MAPS
+from unshade.pipeline.runtime import WITH_MAPS
 
 from .networks.base import Part
 from .networks.refiner import Refiner

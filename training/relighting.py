@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import unshade
 from tqdm import tqdm
-from unshade.colour import Linear
-from unshade.encoding import Encoding
+from unshade.imaging.colour import Linear
+from unshade.imaging.encoding import Encoding
 
 from datagen.dataset import read_index
 from datagen.frames import read_frame, street_under

@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor
-from unshade.network import VERSION
+from unshade.pipeline.runtime import VERSION
 
 from .migration import completed, from_version_2, regrouped, widened
 from .networks import NETWORKS, Network

@@ -1,8 +1,7 @@
 """Unshade turns a sunlit photo into clean albedo."""
 
-from .api import decompose, delight, light_of
+from .api import decompose, delight, light_of, relight, render_shading
 from .errors import UnshadeError
-from .relighting import relight, render_shading
 
 __all__ = ["UnshadeError", "decompose", "delight", "light_of", "register", "relight", "render_shading", "unregister"]
 

@@ -1,23 +1,33 @@
-"""The models and the maps that each gives. Importing this loads no library."""
+"""Each map, described once. Importing this loads no library."""
 
-MAPS = {
-    "surface": ("albedo", "light", "normal", "height", "roughness"),
-    "scene": ("albedo", "light", "shading", "shadow"),
-}
-LIGHT_MAPS = ("light", "shading", "shadow")
-"""Factors of the photo, in linear light."""
-
-DATA_MAPS = ("normal", "height", "roughness")
-"""Numbers from 0 to 1 that are no colours."""
+from dataclasses import dataclass
+from typing import Literal
 
 HEIGHT_RANGE = 0.125
 """The height from black to white, as a share of the picture's longer side."""
 
 
-def check(model: str, names: list[str]) -> None:
-    if model not in MAPS:
-        raise ValueError(f"there is no model {model!r}; choose from {', '.join(MAPS)}")
-    for name in names:
-        if name not in MAPS[model]:
-            others = "".join(f", or the {other} model" for other in MAPS if name in MAPS[other])
-            raise ValueError(f"the {model} model has no map {name!r}; choose from {', '.join(MAPS[model])}{others}")
+@dataclass(frozen=True)
+class Map:
+    content: Literal["colour", "light", "data"]
+    """Colour is stored as the photo is, with its alpha. Light is a linear factor of the photo. Data is no colour."""
+    dtype: str
+    """The smallest sample type that holds it."""
+    channels: int = 0
+    """0 for as many as the photo has."""
+    socket: str = ""
+    """The input that it feeds in Blender."""
+
+
+MAPS = {
+    "albedo": Map("colour", "uint8", socket="Base Color"),
+    "light": Map("light", "float16"),
+    "normal": Map("data", "uint8", 3, "Normal"),
+    "height": Map("data", "uint16", 1, "Displacement"),
+    "roughness": Map("data", "uint8", 1, "Roughness"),
+    "shading": Map("light", "float16", socket="Shading"),
+    "shadow": Map("light", "float16", socket="Shadow"),
+    "relit": Map("colour", "uint8"),
+    "slopes": Map("data", "float16", 2),  # never handed out: the height is integrated from it
+}
+LIGHT_MAPS, DATA_MAPS = ({name for name in MAPS if MAPS[name].content == kind} for kind in ("light", "data"))

@@ -12,10 +12,10 @@ import pytest
 import pyvips
 import unshade
 from PIL import Image
-from unshade.colour import to_linear, to_srgb
+from unshade.imaging.colour import to_linear, to_srgb
 
-from tests.blender import studio
-from tests.blender.studio import HEIGHT, WIDTH, assert_matches, command_line_albedo, delit, load, picture, pixels, save
+from tests.support import studio
+from tests.support.studio import HEIGHT, WIDTH, assert_matches, command_line_albedo, delit, load, picture, pixels, save
 
 ACES = "ocio://cg-config-v1.0.0_aces-v1.3_ocio-v2.1"
 

@@ -2,11 +2,11 @@ import bpy
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from unshade.blender.importer import _new_plane
-from unshade.blender.task import Outcome
+from unshade.blender.operators.importer import _new_plane
+from unshade.blender.worker.protocol import Outcome
 
-from tests.blender import studio
-from tests.blender.studio import HEIGHT, WIDTH, assert_matches, feeding, pixels, save
+from tests.support import studio
+from tests.support.studio import HEIGHT, WIDTH, assert_matches, feeding, pixels, save
 
 
 def test_with_nothing_selected_a_plane_of_the_photos_shape_appears(tmp_path):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import unshade
 from PIL import Image, ImageOps
-from unshade.blender import stored
-from unshade.colour import to_linear, to_srgb
+from unshade.blender.worker import image_io
+from unshade.imaging.colour import to_linear, to_srgb
 
-from tests.blender import studio
-from tests.blender.studio import assert_matches, feeding, load, picture, pixels, save, shader, tree
+from tests.support import studio
+from tests.support.studio import assert_matches, feeding, load, picture, pixels, save, shader, tree
 
 
 @pytest.fixture
@@ -90,6 +90,6 @@ def test_every_orientation_is_set_upright_and_back(orientation):
     values = np.arange(6, dtype=np.uint8).reshape(2, 3)
     image = Image.fromarray(values)
     image.getexif()[0x0112] = orientation
-    upright = stored.upright(values, orientation)
+    upright = image_io.upright(values, orientation)
     assert np.array_equal(upright, ImageOps.exif_transpose(image))
-    assert np.array_equal(stored.as_stored(upright, orientation), values)
+    assert np.array_equal(image_io.as_stored(upright, orientation), values)

@@ -6,8 +6,8 @@ import pytest
 import unshade
 from unshade.maps import HEIGHT_RANGE
 
-from tests.blender import studio
-from tests.blender.studio import HEIGHT, WIDTH, feeding, load, picture, pixels, save, shader, tree
+from tests.support import studio
+from tests.support.studio import HEIGHT, WIDTH, feeding, load, picture, pixels, save, shader, tree
 
 SIDE = 2 * (WIDTH / HEIGHT) ** 0.5  # the photo's longer side, were it not squeezed onto the 2 × 2 plane
 

@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 import pytest
 import unshade
-from unshade.blender.layout import position
-from unshade.colour import to_srgb
+from unshade.blender.nodes.layout import position
+from unshade.imaging.colour import to_srgb
 
-from tests.blender import studio
-from tests.blender.studio import HEIGHT, WIDTH, assert_matches, feeding, load, picture, pixels, save, shader, tree
+from tests.support import studio
+from tests.support.studio import HEIGHT, WIDTH, assert_matches, feeding, load, picture, pixels, save, shader, tree
 
 
 @pytest.fixture

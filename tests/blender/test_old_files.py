@@ -4,10 +4,10 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from unshade.colour import to_linear, to_srgb
+from unshade.imaging.colour import to_linear, to_srgb
 
-from tests.blender import studio
-from tests.blender.studio import WIDTH, assert_matches, feeding, pixels, shader
+from tests.support import studio
+from tests.support.studio import WIDTH, assert_matches, feeding, pixels, shader
 
 
 def assert_blends(strength):

@@ -9,11 +9,13 @@ import bpy
 import numpy as np
 import pytest
 import unshade
-from unshade.blender import command, job, stored, warm
-from unshade.blender.warm import WORKER
+from unshade.blender import command
+from unshade.blender.client import job, worker_process
+from unshade.blender.client.worker_process import WORKER
+from unshade.blender.worker import image_io
 
-from tests.blender import studio
-from tests.blender.studio import load, save
+from tests.support import studio
+from tests.support.studio import load, save
 
 
 @pytest.fixture
@@ -55,16 +57,17 @@ def test_a_relative_path_follows_blenders_folder_not_the_workers(tmp_path, monke
 
 def test_an_idle_worker_ends_and_a_click_at_that_moment_still_works(original, monkeypatch):
     WORKER.stop()
-    monkeypatch.setattr(warm, "IDLE_SECONDS", 0.1)
+    monkeypatch.setattr(worker_process, "IDLE_SECONDS", 0.1)
     idle = WORKER.start()
     assert idle.wait(60) == 0
-    monkeypatch.setattr(warm, "IDLE_SECONDS", 300)
+    monkeypatch.setattr(worker_process, "IDLE_SECONDS", 300)
     monkeypatch.setitem(vars(WORKER), "_send", lambda _folder: vars(WORKER).pop("_send") and idle)
     assert bpy.ops.unshade.delight() == {"FINISHED"}
 
 
 def test_the_worker_ends_when_its_parent_crashes():
-    script = "import os; from unshade.blender.warm import WORKER; print(WORKER.start().pid, flush=True); os._exit(9)"
+    script = "import os; from unshade.blender.client.worker_process import WORKER;"
+    script += "print(WORKER.start().pid, flush=True); os._exit(9)"
     pid = int(subprocess.run([sys.executable, "-c", script], capture_output=True).stdout)
     for _ in range(600):
         state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
@@ -108,7 +111,7 @@ def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path)
 def test_oversized_pixels_are_refused_unread(tmp_path):
     np.lib.format.open_memmap(tmp_path / "a.npy", "w+", np.uint8, (16385, 16384, 1))
     with pytest.raises(unshade.UnshadeError, match="16384×16385 pixels is past the limit"):
-        stored.read(tmp_path / "a.npy")
+        image_io.read(tmp_path / "a.npy")
 
 
 @pytest.mark.parametrize("victim", ["material", "image", "node"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from pytest import approx
-from unshade.colour import to_srgb
+from unshade.imaging.colour import to_srgb
 
 from datagen.dataset import DatasetError, read_index
 from datagen.frames import read_frame

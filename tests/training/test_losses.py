@@ -1,6 +1,6 @@
 import pytest
 import torch
-from unshade.network import MODELS
+from unshade.pipeline.runtime import WEIGHTS
 
 from training import config, optimiser, weights
 from training.data.pairs import Pairs
@@ -22,7 +22,7 @@ def test_alignment_forgives_a_photo_s_level_but_not_a_shadow_s_ghost(fresh_frame
     settings = ["stock=1", "mix.relit=0", "loss.maps=0", "loss.sharpness=0"]
     supply = Supply([fresh_frames], "train", config.load("surface", settings), torch.device("cpu"))
     batch = Pairs(supply, config.Mix(unlit=1), 128, 2, seed=0).batch(0)
-    network = weights.load_network(MODELS / "surface.onnx")[1]
+    network = weights.load_network(WEIGHTS / "surface.onnx")[1]
 
     def loss(lift, aligned):
         monkeypatch.setattr(network, "passes", lambda _: ([lift.expand(2, 6, 128, 128)] * 3, lift))

@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 import torch
 from PIL import Image
-from unshade.network import Model
+from unshade.pipeline.runtime import Model
 
 from training import config, optimiser, weights
 from training.networks import NETWORKS

@@ -10,14 +10,14 @@ import pytest
 import torch
 from skimage.metrics import structural_similarity
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from unshade import network
+from unshade.pipeline import runtime
 
 from training import config, export, scoring, weights
 from training.data.pairs import Pair, Pairs
 from training.evaluate import evaluate
 from training.train import train
 
-SHIPPED = network.MODELS / "surface.onnx"
+SHIPPED = runtime.WEIGHTS / "surface.onnx"
 TINY = ["crop=32", "batch=2", "validation_pairs=1", "stock=1"]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "OMP_NUM_THREADS": "1"}
 

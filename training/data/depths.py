@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from unshade.depth import nearness
-from unshade.geometry import shape_of
-from unshade.resample import resize, shrink
+from unshade.imaging.resample import resize, shrink
+from unshade.relighting.depth import inverse_depth_of
+from unshade.relighting.features import shape_of
 
 from datagen.dataset import DatasetError, read_index, read_settings
 from datagen.frames import read_frame, street_under
@@ -75,7 +75,7 @@ class Depths:
         frame, shapes = read_frame(path), []
         for fault in rng.choice(list(FAULTS), VERSIONS, replace=False, p=list(FAULTS.values())):
             guess = field_of_view(record) * np.exp(rng.normal(0, 0.15) * rng.integers(2))
-            shapes.append(shape_of(nearness(*spoiled(frame["depth"], fault, rng)), guess))
+            shapes.append(shape_of(inverse_depth_of(*spoiled(frame["depth"], fault, rng)), guess))
 
         def fitted(layer: NDArray[np.float32]) -> Tensor:
             return torch.from_numpy(resize(layer, shapes[0].features.shape[1:], False)).permute(2, 0, 1).half()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from unshade.passes import RATIO, SLACK, THUMBNAIL
+from unshade.pipeline.coarse_to_fine import RATIO, SLACK, THUMBNAIL
 
 from ..config import Mix
 from . import camera, streets

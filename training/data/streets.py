@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
-from unshade.passes import THUMBNAIL
+from unshade.pipeline.coarse_to_fine import THUMBNAIL
 
 from ..config import Mix
 from .paint import Painter

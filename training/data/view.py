@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from unshade.passes import THUMBNAIL
+from unshade.pipeline.coarse_to_fine import THUMBNAIL
 
 from .dice import Dice
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import unshade
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from ..devices import best_device
 from ..intrinsic.scores import Layers

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from unshade.colour import Linear, to_srgb
+from unshade.imaging.colour import Linear, to_srgb
 
 from ..config import Config
 from ..intrinsic import datasets, scores

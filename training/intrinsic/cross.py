@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 from tqdm import tqdm
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from datagen.dataset import DatasetError
 

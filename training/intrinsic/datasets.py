@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from unshade.colour import to_linear, to_srgb
+from unshade.imaging.colour import to_linear, to_srgb
 
 from datagen.dataset import HEADER, DatasetError, read_index, read_settings, split_of
 from datagen.frames import read_frame, street_under

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from tqdm import tqdm
-from unshade.colour import Linear, to_linear, to_srgb
+from unshade.imaging.colour import Linear, to_linear, to_srgb
 
 from .pictures import SIZE, read_bytes, resized
 from .scores import BASELINE

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from unshade.colour import to_linear
+from unshade.imaging.colour import to_linear
 
 from .pictures import SIZE, read_bytes, resized
 from .street import DARKEST, Street

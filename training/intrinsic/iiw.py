@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from tqdm import tqdm
-from unshade.colour import Linear, to_linear
+from unshade.imaging.colour import Linear, to_linear
 
 from datagen.dataset import DatasetError
 

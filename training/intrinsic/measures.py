@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from skimage.metrics import structural_similarity
-from unshade.colour import Linear, to_srgb
+from unshade.imaging.colour import Linear, to_srgb
 
 Encoded: TypeAlias = NDArray[np.float32]
 """Height × width × 3, through the sRGB curve."""

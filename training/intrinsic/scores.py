@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from .measures import BRIGHTEST_LIGHT, errors, shadow_overlap
 from .street import Street

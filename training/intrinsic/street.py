@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from unshade.colour import Linear
+from unshade.imaging.colour import Linear
 
 from .measures import Mask
 

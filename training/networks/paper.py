@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
-from unshade import colour, poisson, resample
+from unshade.imaging import colour, poisson, resample
 
 from ..config import Config
 from ..data import camera

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from unshade.colour import to_srgb
-from unshade.geometry import CHANNELS
+from unshade.imaging.colour import to_srgb
+from unshade.relighting.features import CHANNELS
 
 from ..config import Config
 from ..data.depths import Depths, Lit

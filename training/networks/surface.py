@@ -1,9 +1,9 @@
-"""The shipped design. `unshade.passes` runs it from coarse to fine, and defines its inputs."""
+"""The shipped design. `unshade.pipeline.coarse_to_fine` runs it from coarse to fine, and defines its inputs."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
-from unshade.passes import FLOOR
+from unshade.pipeline.log_gain import FLOOR
 
 from ..config import Config
 from ..data.pairs import Pair

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from ..errors import UnshadeError
-from .process import command_line
+from .client.process import command_line
 
 
 def run(arguments: list[str]) -> int:

@@ -6,14 +6,14 @@ import bpy
 from bpy.types import Context, Panel, UILayout
 
 from ..errors import UnshadeError
-from .chain import Chain
-from .delight import Delight, DelightSelected, RemoveMaps
-from .groups import SLIDERS
-from .importer import ImportPhoto
-from .mask import PaintMask, RemoveMask
-from .records import MATERIAL_MAPS, map_of
-from .stepping import SteppingOperator, draw_options, draw_progress
-from .targets import active_chain, active_targets
+from .nodes.groups import SLIDERS
+from .nodes.photo_nodes import Chain
+from .nodes.targets import active_chain, active_targets
+from .operators.delight import Delight, DelightSelected, RemoveMaps
+from .operators.importer import ImportPhoto
+from .operators.mask import PaintMask, RemoveMask
+from .operators.modal import SteppingOperator, draw_options, draw_progress
+from .properties import MATERIAL_MAPS, map_of
 
 CHARACTER_WIDTH = 7  # pixels at a scale of 1; Blender cuts a label short rather than wrap it
 

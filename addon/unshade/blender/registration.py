@@ -4,12 +4,14 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import command, delight, importer, mask, panel, records, stepping, warm
+from . import command, panel, properties
+from .client import worker_process
+from .operators import delight, importer, mask, modal
 
 CLASSES = (
-    records.ImageRecord,
-    records.NodeRecord,
-    records.SceneRecord,
+    properties.ImageRecord,
+    properties.NodeRecord,
+    properties.SceneRecord,
     delight.Delight,
     delight.DelightSelected,
     delight.RemoveMaps,
@@ -22,9 +24,9 @@ CLASSES = (
     panel.ImagePanel,
 )
 RECORDS = {
-    bpy.types.Image: records.ImageRecord,
-    bpy.types.ShaderNodeTexImage: records.NodeRecord,
-    bpy.types.Scene: records.SceneRecord,
+    bpy.types.Image: properties.ImageRecord,
+    bpy.types.ShaderNodeTexImage: properties.NodeRecord,
+    bpy.types.Scene: properties.SceneRecord,
 }
 
 _removal = ExitStack()
@@ -41,13 +43,13 @@ def register() -> None:
 
     bpy.types.TOPBAR_MT_file_import.append(importer.draw_menu_entry)
     _removal.callback(bpy.types.TOPBAR_MT_file_import.remove, importer.draw_menu_entry)
-    bpy.app.handlers.save_pre.append(records.keep_brush_strokes)
-    _removal.callback(bpy.app.handlers.save_pre.remove, records.keep_brush_strokes)
+    bpy.app.handlers.save_pre.append(properties.keep_brush_strokes)
+    _removal.callback(bpy.app.handlers.save_pre.remove, properties.keep_brush_strokes)
     _removal.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("unshade", command.run))
 
 
 def unregister() -> None:
-    if operator := stepping.SteppingOperator.running:
+    if operator := modal.SteppingOperator.running:
         operator.cancel(bpy.context)
-    warm.WORKER.stop()
+    worker_process.WORKER.stop()
     _removal.close()

@@ -1,0 +1,1 @@
+"""Blender's side of a job: handing photos to the worker, and taking its maps in."""

@@ -1,0 +1,99 @@
+"""Turning the worker's files into images of the .blend. No pixel is decoded here."""
+
+from itertools import count
+from pathlib import Path
+from string import digits
+
+import bpy
+from bpy.types import Image
+
+from ...errors import UnshadeError
+from ..properties import MAPS, map_of, mark
+from .sources import Source, path_of
+
+LONGEST_NAME = 59  # Blender allows 63 bytes, and adds ".001" to a name that is taken
+
+
+def name_for(photo: Image, role: str) -> str:
+    stem = bpy.path.display_name_from_filepath(photo.name) if photo.filepath else photo.name
+    stem = stem.replace("<UDIM>", "").replace("<UVTILE>", "").strip("._")
+    return f"{stem.encode()[: LONGEST_NAME - len(role) - 1].decode(errors='ignore')}_{role}"
+
+
+def new_frames_folder(sequence: Image, role: str) -> Path:
+    """Blender cannot pack a sequence. Each run gets a new folder beside the frames, so an undo finds the last run's."""
+    first = path_of(sequence)
+    name = f"{first.stem.rstrip(digits).rstrip('._- ') or 'frames'}_{role}"
+    folders = (first.with_name(name if number == 1 else f"{name}_{number}") for number in count(1))
+    folder = next(folder for folder in folders if not folder.exists())
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise UnshadeError(f"cannot make {folder} ({error.strerror}); copy the frames to a writable folder") from error
+    return folder
+
+
+def load(files: list[Path], photo: Image, source: Source, role: str) -> Image:
+    """Blender reads an albedo the way it reads `photo`, and any other map as plain numbers."""
+    image = bpy.data.images.load(str(files[0]))
+    if role == "albedo":
+        if source.colour_space:
+            image.colorspace_settings.name = source.colour_space
+        image.alpha_mode = source.alpha_mode
+    else:
+        image.colorspace_settings.is_data = True
+    if photo.source == "SEQUENCE":
+        image.source = "SEQUENCE"
+        if photo.filepath.startswith("//") and not photo.library:
+            image.filepath_raw = bpy.path.relpath(image.filepath)
+        return image
+
+    is_tiled = photo.source == "TILED"
+    if is_tiled:
+        image.source = "TILED"
+        set_tiles(image, [int(file.stem.rpartition(".")[2]) for file in files])
+    image.pack()
+    # Where the pixels go if the user unpacks them, in place of a temporary folder.
+    stem = bpy.path.clean_name(name_for(photo, role))
+    image.filepath_raw = f"//textures/{stem}{'.<UDIM>' if is_tiled else ''}{files[0].suffix}"
+    for packed in image.packed_files:
+        packed.filepath = image.filepath_raw.replace("<UDIM>", str(packed.tile_number))
+    return image
+
+
+def set_tiles(image: Image, numbers: list[int]) -> None:
+    for number in numbers:
+        if not image.tiles.get(number):
+            image.tiles.new(number)
+    for number in {tile.number for tile in image.tiles} - set(numbers):
+        image.tiles.remove(image.tiles.get(number))
+
+
+def adopt(image: Image, photo: Image, role: str) -> None:
+    """Make `image` the photo's one map of this kind, wherever an earlier one was used."""
+    name = name_for(photo, role)
+    if earlier := map_of(photo, role):
+        name = earlier.name
+        earlier.user_remap(image)
+        _retire(earlier)
+    image.name = name
+    mark(image, role, photo=photo, packed_size=_packed_size(image))
+
+
+def drop_unused(photo: Image) -> None:
+    """Remove the photo's maps that no node shows."""
+    for role in MAPS:
+        if role != "albedo" and (image := map_of(photo, role)) and not image.users:
+            _retire(image)
+
+
+def _retire(image: Image) -> None:
+    if image.is_dirty or _packed_size(image) not in ("0", image.unshade.packed_size):  # the user retouched it
+        image.name, image.unshade.role, image.use_fake_user = f"{image.name} (painted)", "painted", True
+    else:
+        bpy.data.images.remove(image)
+
+
+def _packed_size(image: Image) -> str:
+    """As text, because an IntProperty stops at 2 GB."""
+    return str(sum(tile.packed_file.size for tile in image.packed_files))

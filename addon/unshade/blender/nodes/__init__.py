@@ -1,0 +1,1 @@
+"""A photo's nodes in a material."""

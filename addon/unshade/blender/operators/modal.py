@@ -1,0 +1,135 @@
+"""Running an operator's work in short steps, with progress in the status bar and Esc to cancel."""
+
+import time
+from collections.abc import Generator
+from dataclasses import fields
+from typing import ClassVar, TypeAlias
+
+import bpy
+from bpy.types import Context, Event, Header, Operator, UILayout
+
+from ...errors import UnshadeError
+from ..client.job import Job, Settings
+from ..properties import Options
+
+TICK = 0.005
+
+Steps: TypeAlias = Generator[None, None, int]
+"""Yields whenever the interface should have its turn, and returns how many photos were de-lit."""
+
+
+class SteppingOperator(Options, Operator):
+    """A base for operators. Invoked, it works while Blender stays live; executed, it finishes before it returns."""
+
+    bl_options: ClassVar[set[str]] = {"UNDO"}  # no REGISTER: the redo panel would run the network at each tweak
+    running: ClassVar["SteppingOperator | None"] = None
+
+    def steps(self, job: Job) -> Steps:
+        raise NotImplementedError
+
+    def settings(self) -> Settings:
+        """The arguments that were given, and the panel's choices for the rest."""
+        given, panel = self.properties.is_property_set, bpy.context.scene.unshade
+        return Settings(*(getattr(self if given(field.name) else panel, field.name) for field in fields(Settings)))
+
+    def execute(self, _context: Context) -> set[str]:
+        self._steps = self._run()
+        try:
+            while not (status := self._advance()):
+                time.sleep(TICK)
+            return status
+        finally:
+            self._steps.close()
+
+    def start(self, context: Context) -> set[str]:
+        self._steps = self._run()
+        if status := self._advance():
+            return status
+        self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        SteppingOperator.running = self
+        self._shown = 0.0
+        _redraw()
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        status = {"CANCELLED"}
+        try:
+            status = self._advance()
+        finally:
+            if status:
+                self.cancel(context)
+        if not status and self.job.progress != self._shown:
+            self._shown = self.job.progress
+            _redraw()
+        return status or {"PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        """Blender calls this too, when it closes the window or opens another file."""
+        if SteppingOperator.running is self:
+            SteppingOperator.running = None
+            self._steps.close()
+            context.window_manager.event_timer_remove(self._timer)
+            _redraw()
+
+    def _run(self) -> Steps:
+        with Job() as self.job:
+            return (yield from self.steps(self.job))
+
+    def _advance(self) -> set[str]:
+        """Take one step. Returns the operator's status, which is empty while there is more to do."""
+        try:
+            next(self._steps)
+        except StopIteration as end:
+            return self._conclude(end.value or 0, "; ".join(self.job.failures))
+        except (UnshadeError, OSError) as error:
+            return self._conclude(0, str(error))
+        return set()
+
+    def _conclude(self, done: int, failures: str) -> set[str]:
+        if not done:
+            self.report({"ERROR" if failures else "WARNING"}, failures or "The photo's material or image is gone")
+            return {"CANCELLED"}
+        summary = f"De-lit {done} photo{'s' if done > 1 else ''}"
+        summary += f", but not {failures}" if failures else ""
+        summary += f"; kept your own {' and '.join(dict.fromkeys(self.job.kept))}" if self.job.kept else ""
+        self.report({"WARNING" if failures else "INFO"}, summary)
+        return {"FINISHED"}
+
+
+def draw_options(layout: UILayout, context: Context) -> None:
+    options = context.scene.unshade
+    layout.row().prop(options, "model", expand=True)
+    if options.model == "surface":
+        layout.prop(options, "whole_material")
+    layout.prop(options, "tileable")
+
+
+def draw_progress(layout: UILayout) -> None:
+    if operator := SteppingOperator.running:
+        layout.progress(factor=operator.job.progress, text=f"De-lighting {operator.job.progress:.0%}")
+
+
+def _draw_status(header: Header, _context: Context) -> None:
+    row = header.layout.row()
+    row.ui_units_x = 10
+    draw_progress(row)
+    header.layout.label(text="Esc cancels")
+    header.layout.separator_spacer()
+    header.layout.template_reports_banner()
+    header.layout.template_running_jobs()
+
+
+def _redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        window.workspace.status_text_set(_draw_status if SteppingOperator.running else None)
+        for area in window.screen.areas:
+            for region in area.regions:
+                if region.type == "UI":
+                    region.tag_redraw()

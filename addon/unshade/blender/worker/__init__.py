@@ -1,0 +1,1 @@
+"""The process that de-lights for Blender. It never imports bpy."""

@@ -1,0 +1,1 @@
+"""The `unshade` command."""

@@ -1,0 +1,1 @@
+"""Colour, resampling, Poisson's equation, inpainting and threads: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""From a photo of a surface to a finished material."""

@@ -1,0 +1,1 @@
+"""Shading from a depth map and a light."""
