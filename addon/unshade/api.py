@@ -53,12 +53,12 @@ def infer(
     `model` stands in for the stored one. `adjust` puts a step between the networks and the maps, as relighting does.
     """
     photo, names = prepared.photo, ingredients(options)
-    encodings = dict.fromkeys(options.maps, FLOAT) | {"albedo": photo.encoding} | encodings
+    encodings = dict.fromkeys(options.maps, FLOAT) | dict.fromkeys(["albedo", "photo"], photo.encoding) | encodings
     model = model or Model.stored(options.model, options.device, with_maps=needs_features(options, names))
     builder = MapBuilder(photo, options, names, encodings, prepared.mask)
     receive = adjust(photo, builder.receive) if adjust else builder.receive
     coarse_to_fine.run(photo, model, options.tileable, receive, progress)
-    return MapSet(builder.maps, builder.encodings, options.tileable, photo.shape[1] / photo.shape[0])
+    return MapSet(builder.maps, builder.encodings, options.tileable, photo.shape[1] / photo.shape[0], np.eye(3))
 
 
 def make_maps(

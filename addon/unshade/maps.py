@@ -27,6 +27,7 @@ MAPS = {
     "roughness": Map("data", "uint8", 1, "Roughness"),
     "shading": Map("light", "float16", socket="Shading"),
     "shadow": Map("light", "float16", socket="Shadow"),
+    "photo": Map("colour", "uint8"),  # straightened, cut and resized as its maps are
     "relit": Map("colour", "uint8"),
     "slopes": Map("data", "float16", 2),  # never handed out: the height is integrated from it
 }

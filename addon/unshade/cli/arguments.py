@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..models import MODELS
-from ..options import MAX_STRENGTH, Options
+from ..options import DETAILS, MAX_STRENGTH, Corners, Options
 from ..pipeline.runtime import DEVICES
 from . import depth_options
 
@@ -48,6 +48,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--strength", type=_strength, default=1.0, metavar="S", help="0 keeps the photo, up to 2 (default: 1)")
     add("--mask", type=Path, metavar="FILE", help="an image: white is de-lit, black is protected")
     add("--tileable", action="store_true", help="keep a tiling texture seamless")
+    add("--corners", type=_corners, metavar="X1,Y1,...,Y4", help="straighten: clockwise from the top left, or auto")
+    add("--seamless", action="store_true", help="make a tiling material of a photo that does not tile")
+    add("--size", type=int, metavar="PIXELS", help="of the longer side (default: as the photo gives)")
+    add("--square", action="store_true", help="stretch to a square: a power of two, unless --size is given")
+    add("--detail", choices=DETAILS, default="fast", help="full is slower, and better on fine relief (default: fast)")
     add("--device", choices=["auto", *DEVICES], default="auto", help="where the networks run (default: a GPU if any)")
     add("--overwrite", action="store_true", help="also replace files that are up to date, or not made from this photo")
     depth_options.add_to(parser)
@@ -56,6 +61,15 @@ def _parser() -> argparse.ArgumentParser:
 
 def _maps(text: str) -> list[str]:
     return list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
+
+
+def _corners(text: str) -> Corners | str:
+    if text == "auto":
+        return text
+    try:
+        return tuple(float(number) for number in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither auto nor eight numbers with commas between") from None
 
 
 def _strength(text: str) -> float:

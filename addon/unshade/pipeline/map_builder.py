@@ -37,7 +37,9 @@ class MapBuilder:
 
     def receive(self, rows: range, columns: range, result: Planes) -> None:
         place = slice(rows.start, rows.stop), slice(columns.start, columns.stop)
-        if self.maps.keys() - DATA_MAPS:
+        if "photo" in self.maps:
+            self._store_colour("photo", place, self.encodings["photo"].encode(self._light(place)))
+        if self.maps.keys() - DATA_MAPS - {"photo"}:
             self._factorise(place, self.photo.window(rows, columns), result)
         if self.maps.keys() & {"normal", "slopes"}:
             normals = surface.normal(result[FEATURES])
@@ -49,7 +51,7 @@ class MapBuilder:
             self._store("roughness", place, surface.roughness(result[FEATURES]))
 
     def _factorise(self, place: tuple[slice, slice], seen: Planes, result: Planes) -> None:
-        source, target = self.photo.encoding, self.encodings["albedo"]
+        target = self.encodings["albedo"]
         factor = log_gain.factor(np.exp(result[LOG_GAIN]), np.maximum(seen, BLACK), self.photo.exposure)
         if self.colours == 1:
             factor = np.exp(np.log(factor).mean(0, keepdims=True))
@@ -66,12 +68,7 @@ class MapBuilder:
         # An albedo that rounded to 0 could not be multiplied back.
         albedo = target.encode(np.maximum(unlit, np.minimum(lit, target.darkest), out=unlit))
         if "albedo" in self.maps:
-            _interleave(albedo, self.maps["albedo"][place])
-            if (alpha := self.photo.original[place][..., self.colours :]).size:
-                alpha = np.nan_to_num(alpha, posinf=1, neginf=0)
-                is_alike = source.dtype == target.dtype
-                alpha = alpha if is_alike else target.plain.encode(source.plain.decode(alpha))
-                self.maps["albedo"][place][..., self.colours :] = alpha
+            self._store_colour("albedo", place, albedo)
         if self.maps.keys() & LIGHT_MAPS:
             rounded = target.decode(albedo)
             layers = {"light": np.divide(lit, rounded, out=1 / factor, where=rounded != 0)}
@@ -88,7 +85,7 @@ class MapBuilder:
         source, valid = self.photo.encoding, self.photo.valid
         if valid is None and not source.is_float:
             return seen, np.maximum(seen, BLACK)
-        lit = source.decode(np.moveaxis(self.photo.original[place][..., : self.colours], 2, 0))
+        lit = self._light(place)
         if source.is_float:
             lit = np.where(np.abs(lit) < BRIGHTEST, lit, seen)
         # On a crushed black the factor is in the millions. That only suits the very value that the network saw.
@@ -106,6 +103,19 @@ class MapBuilder:
             shades = mask.astype(np.float32) if mask.dtype == bool else Encoding.of(mask, linear=True).decode(mask)
             weight = weight * np.clip(np.nan_to_num(shades), 0, 1)
         return weight * scene.ground(result[FEATURES]) if self.has_sky else weight
+
+    def _light(self, place: tuple[slice, slice]) -> Planes:
+        return self.photo.encoding.decode(np.moveaxis(self.photo.original[place][..., : self.colours], 2, 0))
+
+    def _store_colour(self, name: str, place: tuple[slice, slice], encoded: Pixels) -> None:
+        """With the photo's alpha."""
+        source, target = self.photo.encoding, self.encodings[name]
+        _interleave(encoded, self.maps[name][place])
+        if (alpha := self.photo.original[place][..., self.colours :]).size:
+            alpha = np.nan_to_num(alpha, posinf=1, neginf=0)
+            is_alike = source.dtype == target.dtype
+            alpha = alpha if is_alike else target.plain.encode(source.plain.decode(alpha))
+            self.maps[name][place][..., self.colours :] = alpha
 
     def _store(self, name: str, place: tuple[slice, slice], planes: Planes) -> None:
         _interleave(self.encodings[name].encode(planes), self.maps[name][place])

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..imaging.encoding import Encoding, Pixels
 
 
@@ -16,3 +19,7 @@ class MapSet:
     periodic: bool
     aspect: float
     """The surface's true width ÷ its height."""
+    to_photo: NDArray[np.float64]
+    """The homography from (x, y, 1) in the maps' pixels to the photo's. Pixel i spans from i to i + 1."""
+    notes: tuple[str, ...] = ()
+    """What the user should be told."""

@@ -22,7 +22,7 @@ DEVICES: dict[str, tuple[str, dict[str, str], str]] = {  # the provider, its opt
     "coreml": ("CoreMLExecutionProvider", {"ModelFormat": "MLProgram"}, "onnxruntime on macOS"),
     "cpu": ("CPUExecutionProvider", {}, "onnxruntime"),
 }
-OLDEST, VERSION = 2, 3  # of the model files that can be run
+OLDEST, VERSION = 2, 4  # of the model files that can be run
 WITH_MAPS = "with_maps"  # a refiner's optional input; if it is false, the result is the log gain alone
 
 Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
