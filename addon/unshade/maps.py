@@ -25,6 +25,7 @@ MAPS = {
     "normal": Map("data", "uint8", 3, "Normal"),
     "height": Map("data", "uint16", 1, "Displacement"),
     "roughness": Map("data", "uint8", 1, "Roughness"),
+    "ao": Map("data", "uint8", 1, "Occlusion"),
     "shading": Map("light", "float16", socket="Shading"),
     "shadow": Map("light", "float16", socket="Shadow"),
     "photo": Map("colour", "uint8"),  # straightened, cut and resized as its maps are

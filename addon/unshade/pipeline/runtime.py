@@ -34,21 +34,27 @@ class Model:
     name: str
     unet: Network
     refiner: Network
+    preload: Callable[[], object] = tuple
+    """Loads the files ahead of their first run."""
 
     @classmethod
     def stored(cls, name: str, device: str = "auto", folder: Path = WEIGHTS, with_maps: bool = True) -> "Model":
         """Each file is loaded when it is first run. The refiner takes one core, since its tiles run side by side."""
         lock = threading.Lock()
 
+        def opened(suffix: str, threads: int) -> Network:
+            with lock:
+                return load(folder / f"{name}{suffix}.onnx", device, threads)
+
         def part(suffix: str, threads: int, with_maps: bool) -> Network:
-            def run(*batches: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-                with lock:
-                    network = load(folder / f"{name}{suffix}.onnx", device, threads)
-                return network(*batches, with_maps=with_maps)
+            return lambda *batches: opened(suffix, threads)(*batches, with_maps=with_maps)
 
-            return run
-
-        return cls(name, part("", CORES, True), part(".refiner", 1, with_maps))
+        return cls(
+            name,
+            part("", CORES, True),
+            part(".refiner", 1, with_maps),
+            lambda: (opened("", CORES), opened(".refiner", 1)),
+        )
 
 
 def candidates(device: str) -> list[str]:
