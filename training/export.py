@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 from torch import Tensor
 from unshade.pipeline.runtime import WITH_MAPS
@@ -27,6 +26,8 @@ LARGE = 30_000  # a kernel of more values is stored in 8 bits, and all else in 1
 
 def export(source: Path, target: Path) -> float:
     """Write the model if ONNX Runtime agrees with PyTorch, and return their largest difference."""
+    import onnxruntime  # only after unshade, which switches its telemetry off
+
     name, network = load_network(source)
     files, differences = {}, []
     for suffix, part in network.eval().parts().items():
@@ -100,11 +101,11 @@ def _store_weights(graph: onnx.GraphProto, stored: dict[str, Tensor]) -> None:
 
 
 def _make_maps_optional(graph: onnx.GraphProto) -> None:
-    """Add an input, true by default, that can cut the result short after the lift. Else every node would always run."""
+    """Add an input, true by default, that can stop after the log gain. Without it, every node would always run."""
     make, (result,) = onnx.helper, graph.output
     (joining,) = (node for node in graph.node if result.name in node.output)
-    lift, joining.output[0] = joining.input[0], "lift_and_maps"
-    needed = {lift}
+    log_gain, joining.output[0] = joining.input[0], "log_gain_and_maps"
+    needed = {log_gain}
     for node in reversed(graph.node):
         if needed.intersection(node.output):
             needed.update(node.input)
@@ -115,7 +116,7 @@ def _make_maps_optional(graph: onnx.GraphProto) -> None:
         branch: make.make_graph(nodes, branch, [], [make.make_empty_tensor_value_info(nodes[-1].output[0])])
         for branch, nodes in (
             ("then_branch", for_maps),
-            ("else_branch", [make.make_node("Identity", [lift], ["lift"])]),
+            ("else_branch", [make.make_node("Identity", [log_gain], ["log_gain"])]),
         )
     }
     result.type.tensor_type.shape.dim[1].dim_param = "planes"

@@ -1,37 +1,59 @@
-"""Brings weights of older format versions up to today's networks, which then compute exactly what they did."""
+"""Brings older checkpoints and models up to today's networks, which then compute exactly what they did.
+
+Each format version made the U-Net larger, and left the other networks as they were:
+2 added the maps, the refiner, channels and blocks; 3 added `head_for_light`; 4 added channels and blocks.
+"""
 
 import re
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor, nn
+from unshade.pipeline.runtime import VERSION
 
 from . import optimiser
 from .config import Config
-from .networks import NETWORKS
+from .networks import NETWORKS, Network
 from .networks.unet import UNet
 
-ADDED = "head_for_light"  # the U-Net's layer that version 2 lacks
+Weights: TypeAlias = dict[str, Tensor]
 
 
-def widened(stored: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Version 1's surface network was a narrower, shallower U-Net with no maps.
-
-    Its channels come first in each layer and ignore the new ones. The new blocks start as the identity.
-    """
+def blank(name: str) -> Network:
+    """A new network that is the same each time, so that an old file always opens alike."""
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
-        state = UNet().state_dict()
-    for key, old in stored.items():
-        new = state.get(re.sub(r"^(decoder\.\d)", r"\1.0", key))
-        if new is None:  # one of the exported graph's constants
-            continue
-        new[: len(old)] = 0
-        new[tuple(map(slice, old.shape))] = old
+        return NETWORKS[name]()
+
+
+def upgraded_weights(stored: Weights, new: nn.Module, version: int) -> Weights:
+    """The old channels come first in each layer and ignore the new ones. New blocks and heads add nothing."""
+    if version == VERSION or not any(isinstance(module, UNet) for module in new.modules()):
+        return stored
+    if version == 1:  # one block at each level
+        stored = {re.sub(r"^((unet\.)?decoder\.\d)", r"\1.0", key): value for key, value in stored.items()}
+    state = new.state_dict()
+    for key in state.keys() & stored.keys():
+        state[key][: len(stored[key])] = _padded(stored[key], state[key])[: len(stored[key])]
     return state
 
 
-def regrouped(checkpoint: dict[str, Any]) -> list[dict[str, Any]]:
+def upgraded_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    version, old, optimisers = checkpoint["version"], checkpoint["network"], checkpoint.get("optimisers", [])
+    if version == VERSION:
+        return checkpoint
+    name = checkpoint["config"]["network"]
+    network = blank(name)
+    if version == 1:
+        optimisers = _regrouped(checkpoint)
+        old = {f"unet.{key}": value for key, value in old.items()} if name == "surface" else old
+    network.load_state_dict(upgraded_weights(old, network, version))
+    if optimisers:
+        optimisers = _upgraded_optimisers(optimisers, old, network, Config.model_validate(checkpoint["config"]))
+    return checkpoint | {"network": network.state_dict(), "optimisers": optimisers}
+
+
+def _regrouped(checkpoint: dict[str, Any]) -> list[dict[str, Any]]:
     """Version 1 gave each parameter a group of its own. Averages that no longer fit start again at the next step."""
     if checkpoint["config"]["network"] != "paper" or checkpoint["config"]["muon_rate"]:
         return []
@@ -39,25 +61,33 @@ def regrouped(checkpoint: dict[str, Any]) -> list[dict[str, Any]]:
     return [adam | {"param_groups": [adam["param_groups"][0] | {"params": list(range(len(adam["param_groups"])))}]}]
 
 
-def completed(stored: dict[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
-    """Version 2's weights, with the layer that they lack set to add nothing."""
-    return {key: torch.zeros_like(value) for key, value in module.state_dict().items() if ADDED in key} | stored
+def _upgraded_optimisers(stored: list[Any], old: Weights, network: Network, config: Config) -> list[dict[str, Any]]:
+    """Optimisers know their parameters by number, and Muon stacks those of one shape, so both are filled by name."""
+    new = dict(network.named_parameters())
+    averages: dict[str, Weights] = {}
+    for one, groups in zip(stored, optimiser.grouped(network, config, old), strict=True):
+        for group, (_, names) in zip(one["param_groups"], groups, strict=True):
+            first = one["state"].get(group["params"][0], {})
+            for row, (name, number) in enumerate(zip(names, group["params"], strict=True)):
+                if "momentum" in first:
+                    momentum = first["momentum"][row].reshape(old[name].shape)
+                    averages[name] = {"momentum": _padded(momentum, new[name]), "size": first["size"][row]}
+                elif state := one["state"].get(number):
+                    averages[name] = {key: _padded(v, new[name]) if v.ndim else v for key, v in state.items()}
+    optimisers = optimiser.build(network, config)
+    adam, *muon = optimiser.grouped(network, config, new)
+    optimisers[0].state.update({new[name]: averages[name] for _, names in adam for name in names if name in averages})
+    for _, names in (group for groups in muon for group in groups):
+        added = {n: {"momentum": torch.zeros_like(new[n]), "size": optimiser.size_of(new[n].detach())} for n in names}
+        rows = [averages.get(name, added[name]) for name in names]
+        optimisers[1].state[new[names[0]]] = {
+            "momentum": torch.stack([row["momentum"].flatten(1) for row in rows]),
+            "size": torch.stack([row["size"].view(1, 1) for row in rows]),
+        }
+    return [one.state_dict() for one in optimisers]
 
 
-def from_version_2(checkpoint: dict[str, Any]) -> dict[str, Any]:
-    """Adam knows its parameters by number, so those after the added layer move up."""
-    network = NETWORKS[checkpoint["config"]["network"]]()
-    checkpoint = checkpoint | {"network": completed(checkpoint["network"], network)}
-    if not checkpoint.get("optimisers"):
-        return checkpoint
-    config = Config.model_validate(checkpoint["config"])
-    added = {parameter for name, parameter in network.named_parameters() if ADDED in name}
-    (adam, *others), fresh = checkpoint["optimisers"], optimiser.build(network, config)[0]
-    parameters = [parameter for group in fresh.param_groups for parameter in group["params"]]
-    numbers = [number for number, parameter in enumerate(parameters) if parameter not in added]
-    groups = zip(adam["param_groups"], fresh.state_dict()["param_groups"], strict=True)
-    adam = {
-        "state": {numbers[old]: averages for old, averages in adam["state"].items()},
-        "param_groups": [old | {"params": new["params"]} for old, new in groups],
-    }
-    return checkpoint | {"optimisers": [adam, *others]}
+def _padded(old: Tensor, like: Tensor) -> Tensor:
+    new = torch.zeros_like(like)
+    new[tuple(map(slice, old.shape))] = old
+    return new

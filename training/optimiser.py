@@ -1,6 +1,7 @@
 """Muon for the kernels, Adam for the rest, and their schedule."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import reduce
 
 import torch
@@ -22,14 +23,19 @@ class Muon(torch.optim.Optimizer):
             kernels = group["params"]
             gradients = torch.stack([kernel.grad for kernel in kernels]).flatten(2)
             state = self.state[kernels[0]]
-            if not state:  # a kernel that starts at 0 steps as one that PyTorch had initialised would
-                sizes = torch.stack([kernel.norm() for kernel in kernels]).clamp(min=(len(kernels[0]) / 3) ** 0.5)
+            if not state:
+                sizes = torch.stack([size_of(kernel) for kernel in kernels])
                 state.update(momentum=torch.zeros_like(gradients), size=sizes[:, None, None])
             state["momentum"].lerp_(gradients, 0.08)
             updates = _orthogonal(gradients.lerp(state["momentum"], 0.92))
             updates *= group["lr"] * state["size"] / (updates.norm(dim=(1, 2), keepdim=True) + 1e-12)
             for kernel, update in zip(kernels, updates.unflatten(2, kernels[0].shape[1:]), strict=True):
                 kernel.mul_(1 - 0.01 * group["lr"]).sub_(update)
+
+
+def size_of(kernel: Tensor) -> Tensor:
+    """A kernel that starts at 0 steps as one that PyTorch had initialised would."""
+    return kernel.norm().clamp(min=(len(kernel) / 3) ** 0.5)
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:
@@ -47,19 +53,24 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     return reduce(torch.matmul, [*reversed(steps), x])
 
 
-def build(network: Network, config: Config) -> list[torch.optim.Optimizer]:
-    kernels, others = defaultdict(list), defaultdict(list)
-    for name, parameter in network.named_parameters():
-        if not parameter.requires_grad:
-            continue
-        if config.muon_rate and parameter.ndim == 4 and "head" not in name:
-            kernels[config.muon_rate * network.pace(name), parameter.shape].append(parameter)
+def grouped(network: Network, config: Config, weights: Mapping[str, Tensor]) -> list[list[tuple[float, list[str]]]]:
+    """Adam's groups, then Muon's if it has any: each group's peak rate, and the names of its weights."""
+    trained = {name for name, parameter in network.named_parameters() if parameter.requires_grad}
+    adam, muon = defaultdict(list), defaultdict(list)
+    for name in (name for name in weights if name in trained):
+        if config.muon_rate and weights[name].ndim == 4 and "head" not in name:
+            muon[config.muon_rate * network.lr_scale(name), weights[name].shape].append(name)
         else:
-            others[config.learning_rate * network.pace(name)].append(parameter)
-    groups = [{"params": parameters, "peak": peak} for peak, parameters in others.items()]
-    adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
-    groups = [{"params": parameters, "peak": peak} for (peak, _), parameters in kernels.items()]
-    return [adam, Muon(groups, {"lr": 0})] if kernels else [adam]
+            adam[config.learning_rate * network.lr_scale(name), None].append(name)
+    return [[(peak, names) for (peak, _), names in groups.items()] for groups in (adam, muon) if groups]
+
+
+def build(network: Network, config: Config) -> list[torch.optim.Optimizer]:
+    adam, *muon = (
+        [{"params": [network.get_parameter(name) for name in names], "peak": peak} for peak, names in groups]
+        for groups in grouped(network, config, network.state_dict())
+    )
+    return [torch.optim.Adam(adam, betas=(0.9, 0.99), fused=True), *(Muon(groups, {"lr": 0}) for groups in muon)]
 
 
 def schedule(optimisers: list[torch.optim.Optimizer], step: int, progress: float, config: Config) -> None:

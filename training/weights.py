@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from unshade.pipeline.runtime import VERSION
 
-from .migration import completed, from_version_2, regrouped, widened
+from . import migration
 from .networks import NETWORKS, Network
 
 STEP = ":step"  # ends the name of the size of one step in a kernel that is stored as 8-bit integers
@@ -23,6 +23,7 @@ class WeightsError(Exception):
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.tmp")
     with draft.open("wb") as file:
         file.write(content)
@@ -44,13 +45,7 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     with _reading(path):
         content = torch.load(path, map_location="cpu", weights_only=True)
         _check_version(path, content["version"])
-        if content["version"] == 1:
-            content["optimisers"] = regrouped(content)
-            if content["config"]["network"] == "surface":
-                content["network"] = _from_version_1(content["network"]).state_dict()
-        if content["version"] == 2:
-            content = from_version_2(content)
-    return content
+        return migration.upgraded_checkpoint(content)
 
 
 def load_network(path: Path) -> tuple[str, Network]:
@@ -61,22 +56,17 @@ def load_network(path: Path) -> tuple[str, Network]:
         network = NETWORKS[name]()
         network.load_state_dict(checkpoint["network"])
         return name, network
-    name, version, stored = _read_model(path)
-    if (name, version) == ("surface", 1):
-        return name, _from_version_1(stored)
-    network = NETWORKS[name]()
-    for suffix, part in network.parts().items():
-        stored = _read_model(part_path(path, suffix))[2]
-        stored = completed(stored, part) if version == 2 else stored
-        with _reading(path):
-            part.load_state_dict({key: stored[key] * stored.get(key + STEP, 1) for key in part.state_dict()})
+    name, version, _ = _read_model(path)
+    with _reading(path):
+        network = migration.blank(name)
+        for suffix, part in network.parts().items():
+            if suffix and version == 1:  # it had no refiner
+                continue
+            stored = _read_model(part_path(path, suffix))[2]
+            stored = {key: value * stored.get(key + STEP, 1) for key, value in stored.items()}
+            stored = migration.upgraded_weights(stored, part, version)
+            part.load_state_dict({key: stored[key] for key in part.state_dict()})
     return name, network
-
-
-def _from_version_1(stored: dict[str, Tensor]) -> Network:
-    network = NETWORKS["surface"]()
-    network.parts()[""].load_state_dict(widened(stored))
-    return network
 
 
 def _read_model(path: Path) -> tuple[str, int, dict[str, Tensor]]:

@@ -59,6 +59,6 @@ class Network(nn.Module, ABC):
     def initialise(self) -> None:
         """Load whatever a run from scratch starts with."""
 
-    def pace(self, parameter: str) -> float:
+    def lr_scale(self, parameter: str) -> float:
         """The factor on one parameter's learning rate."""
         return 1

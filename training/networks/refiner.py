@@ -1,4 +1,4 @@
-"""The network that sharpens: a small one, which takes a result from a quarter of a large photo's size to all of it."""
+"""A small network that takes a result from a quarter of a large photo's size to all of it."""
 
 from typing import ClassVar
 
@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .base import Part
-from .layers import Residual, enlarged, silent
+from .layers import Head, ResidualBlock, upsampled
 
 WIDTH, WIDE = 48, 64  # at strides 4 and 8
 
@@ -20,30 +20,31 @@ class Refiner(Part):
         self.from_photo = nn.Conv2d(3, WIDTH, 8, 4, 2)
         self.from_guide = nn.Conv2d(12, WIDTH, 3, padding=1)
         self.mix = nn.Conv2d(WIDTH, WIDTH, 3, padding=1)
-        self.context = nn.Sequential(nn.Conv2d(WIDTH, WIDE, 3, 2, 1), Residual(WIDE), nn.Conv2d(WIDE, WIDTH, 1))
-        self.decoder = Residual(WIDTH)
-        self.head = silent(nn.Conv2d(WIDTH, 26, 1))
-        self.head_for_maps = silent(nn.Conv2d(WIDTH, 54, 1))
+        self.context = nn.Sequential(nn.Conv2d(WIDTH, WIDE, 3, 2, 1), ResidualBlock(WIDE), nn.Conv2d(WIDE, WIDTH, 1))
+        self.decoder = ResidualBlock(WIDTH)
+        # Each `on_` is a factor on one band, and `detail` is 4 × 4 pixels.
+        self.head = Head(WIDTH, offset=3, on_prior=1, on_residual=2, on_fine=3, detail=16, gate=1)
+        self.head_for_maps = Head(WIDTH, offset=3, on_grey=3, detail=48)
 
     def forward(self, log_photo: Tensor, guide: Tensor) -> Tensor:
         """The guide is the U-Net's result and the picture that it saw."""
         prior, prior_maps, seen = guide.split(3, 1)
         quarter = functional.avg_pool2d(log_photo, 4)
-        fine = log_photo - enlarged(quarter, 4)
-        news = quarter - seen
-        x = (self.from_photo(fine) * 3 + self.from_guide(torch.cat([prior, prior_maps, quarter, news], 1))).relu()
+        fine = log_photo - upsampled(quarter, 4)
+        residual = quarter - seen
+        x = (self.from_photo(fine) * 3 + self.from_guide(torch.cat([prior, prior_maps, quarter, residual], 1))).relu()
         x = self.mix(x)
-        x = self.decoder(x + enlarged(self.context(x.relu())))
+        x = self.decoder(x + upsampled(self.context(x.relu())))
 
-        head = self.head(x).float()
-        offset, trust, on_news, factors, detail, gate = head.split([3, 1, 2, 3, 16, 1], 1)
-        gate = 2 * torch.sigmoid(2 * gate)
-        lift = 0.3 * offset + prior * (1 + trust) + news * on_news[:, :1] + news.mean(1, keepdim=True) * on_news[:, 1:]
-        on_colour, on_grey, on_dark = enlarged(factors * gate, 4).split(1, 1)
+        head = self.head(x)
+        gate = 2 * torch.sigmoid(2 * head["gate"])
+        log_gain = 0.3 * head["offset"] + prior * (1 + head["on_prior"]) + residual * head["on_residual"][:, :1]
+        log_gain = log_gain + residual.mean(1, keepdim=True) * head["on_residual"][:, 1:]
+        on_colour, on_grey, on_dark = upsampled(head["on_fine"] * gate, 4).split(1, 1)
         grey = fine.mean(1, keepdim=True)
-        sharp = grey * on_grey + (-grey).relu() * on_dark + functional.pixel_shuffle(0.3 * detail * gate, 4)
-        lift = enlarged(lift * gate, 4) + fine * on_colour + sharp
+        sharp = grey * on_grey + (-grey).relu() * on_dark + functional.pixel_shuffle(0.3 * head["detail"] * gate, 4)
+        log_gain = upsampled(log_gain * gate, 4) + fine * on_colour + sharp
 
-        base, maps_on_grey, maps_detail = self.head_for_maps(x).float().split([3, 3, 48], 1)
-        maps = enlarged(prior_maps + 0.3 * base, 4) + enlarged(maps_on_grey, 4) * grey
-        return torch.cat([lift, maps + functional.pixel_shuffle(0.3 * maps_detail, 4)], 1)
+        head = self.head_for_maps(x)
+        maps = upsampled(prior_maps + 0.3 * head["offset"], 4) + upsampled(head["on_grey"], 4) * grey
+        return torch.cat([log_gain, maps + functional.pixel_shuffle(0.3 * head["detail"], 4)], 1)

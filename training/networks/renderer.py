@@ -17,7 +17,7 @@ from unshade.relighting.features import CHANNELS
 from ..config import Config
 from ..data.depths import Depths, Lit
 from .base import Network, Part, Report
-from .layers import Residual, enlarged, silent
+from .layers import Head, ResidualBlock, upsampled
 
 FINE, WIDTHS = 16, (24, 32, 48)
 DARK = 0.05  # added to shading before its logarithm is taken
@@ -33,12 +33,12 @@ class Renderer(Part):
         super().__init__()
         self.stem = nn.Conv2d(CHANNELS + 4, FINE, 1)
         pairs = list(zip((FINE, *WIDTHS), WIDTHS, strict=False))
-        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b)) for a, b in pairs)
+        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), ResidualBlock(b)) for a, b in pairs)
         self.lighting = nn.Linear(6, WIDTHS[-1])
-        self.bottom = Residual(WIDTHS[-1])
+        self.bottom = ResidualBlock(WIDTHS[-1])
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairs)
         self.mix = nn.ModuleList(nn.Conv2d(a, a, 3, padding=1) for a, _ in pairs)
-        self.head = silent(nn.Conv2d(FINE, 8, 1))
+        self.head = Head(FINE, smoothing=1, cosine=1, wrap=1, sky=1, bounce=1, tint=3)
 
     def forward(self, shape: Tensor, light: Tensor) -> Tensor:
         sun, share = light[:, :3, None, None], light[:, 3:, None, None]
@@ -51,11 +51,11 @@ class Renderer(Part):
             x = down(x.relu())
         x = self.bottom(x + self.lighting(light)[:, :, None, None])
         for up, mix, skip in reversed([*zip(self.up, self.mix, skips, strict=True)]):
-            x = mix((skip + enlarged(up(x.relu()))).relu())
-        doubt, cosine, wrap, sky, bounce, tint = self.head(x.relu()).float().split([1, 1, 1, 1, 1, 3], 1)
+            x = mix((skip + upsampled(up(x.relu()))).relu())
+        smoothing, cosine, wrap, sky, bounce, tint = self.head(x.relu()).values()
 
         # Where a pixel holds many normals, as in leaves, the cosine law's corner is rounded.
-        cosine = cosines[0] + (cosines[1] - cosines[0]) * torch.sigmoid(4 * doubt - 2) + cosine
+        cosine = cosines[0] + (cosines[1] - cosines[0]) * torch.sigmoid(4 * smoothing - 2) + cosine
         direct = (cosine + (cosine**2 + functional.softplus(4 * wrap - 3) ** 2 + 1e-6).sqrt()) / 2 / sun[:, 1:2]
         ambient = (1 - share) * (0.6 + 0.3 * mean[:, 1:2]) * sky.exp() + share * 0.1 * (2 * bounce).exp()
         return share * direct + ambient * (tint / 2).exp()

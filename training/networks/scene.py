@@ -9,7 +9,7 @@ from torch.nn import functional
 from ..data.pairs import Pair
 from ..intrinsic.measures import SHADOWED
 from .surface import SurfaceNet
-from .unet import DEEPEST, UNet
+from .unet import BOTTLENECK, UNet
 
 
 class SceneUNet(UNet):
@@ -17,10 +17,10 @@ class SceneUNet(UNet):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lighting = nn.Sequential(nn.Linear(DEEPEST, 128), nn.ReLU(), nn.Linear(128, 6))
+        self.lighting = nn.Sequential(nn.Linear(BOTTLENECK, 128), nn.ReLU(), nn.Linear(128, 6))
 
     def forward(self, log_photo: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
-        result, overview = self.look(log_photo, guide)
+        result, overview = self.with_bottleneck(log_photo, guide)
         return result, self.light(overview)
 
     def light(self, overview: Tensor) -> Tensor:

@@ -46,9 +46,11 @@ class SurfaceNet(Delighter):
     def passes(self, batch: Pair) -> tuple[list[Tensor], Tensor]:
         """The results for the thumbnail, for the crop, and for the crop by the refiner; and the deepest features."""
         photo, small = _logs(batch, batch.photo, batch.thumbnail)
-        first, overview = self.unet.look(small, _packed(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape)))
+        first, overview = self.unet.with_bottleneck(
+            small, _packed(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape))
+        )
         guide = _guide(first, small, batch.placement)
-        second, _ = self.unet.look(photo, _packed(torch.cat([guide, torch.ones_like(guide[:, :1])], 1)))
+        second, _ = self.unet.with_bottleneck(photo, _packed(torch.cat([guide, torch.ones_like(guide[:, :1])], 1)))
         coarser = functional.avg_pool2d(batch.placement.movedim(3, 1), 2).movedim(1, 3)
         return [first, second, self.refiner(photo, _packed(_guide(first, small, coarser)))], overview
 
@@ -97,5 +99,5 @@ class SurfaceNet(Delighter):
     def initialise(self) -> None:
         self.unet.encoder.load_imagenet()
 
-    def pace(self, parameter: str) -> float:
+    def lr_scale(self, parameter: str) -> float:
         return 0.3 if "encoder" in parameter else 1
