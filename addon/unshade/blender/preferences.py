@@ -1,0 +1,52 @@
+"""The add-on's preferences, which belong to the computer and so are not saved in a .blend file."""
+
+# mypy: disable-error-code="valid-type"
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+ADDON = __name__.removesuffix(".blender.preferences")
+DEVICES = [
+    ("auto", "Automatic", "The fastest device that Unshade has been tested on, and the CPU if that fails"),
+    ("cpu", "CPU", "Works on every computer"),
+    ("cuda", "CUDA", "An NVIDIA card. Needs a folder with onnxruntime-gpu, below"),
+    ("directml", "DirectML (untested)", "Any card, on Windows. Needs a folder with onnxruntime-directml, below"),
+    ("coreml", "Core ML (untested)", "The graphics and neural cores of a Mac"),
+]
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = ADDON
+
+    device: EnumProperty(name="Device", description="What runs the networks", items=DEVICES)
+    runtime_folder: StringProperty(
+        name="GPU Runtime",
+        description="A folder with a GPU build of ONNX Runtime, to use in place of the bundled one",
+        subtype="DIR_PATH",
+    )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        self.layout.prop(self, "device")
+        row = self.layout.row()
+        row.active = self.device != "cpu"
+        row.prop(self, "runtime_folder")
+
+
+def device() -> str:
+    """A value for `Options.device`."""
+    return str(_chosen("device", "auto"))
+
+
+def runtime_folder() -> str:
+    """Empty if the bundled ONNX Runtime is to be used."""
+    folder = _chosen("runtime_folder", "")
+    return str(bpy.path.abspath(folder)) if folder and device() != "cpu" else ""
+
+
+def _chosen(name: str, default: str) -> Any:
+    """A package that was installed with pip and registered by a script has no entry among the add-ons."""
+    entry = bpy.context.preferences.addons.get(ADDON)
+    return getattr(entry.preferences, name) if entry and entry.preferences else default

@@ -1,0 +1,41 @@
+"""The one place where ONNX Runtime is imported, so that it never starts with its telemetry on."""
+
+import ctypes
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from types import ModuleType
+
+from ..errors import UnshadeError
+
+VISUAL_CPP = ("msvcp140.dll", "msvcp140_1.dll")  # the second links against the first
+
+
+@cache
+def onnx_runtime() -> ModuleType:
+    """The `onnxruntime` module, imported on first use: Blender's own process must not load it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else the import alone stores a device ID and queues an event
+    try:
+        if sys.platform == "win32":
+            _load_visual_cpp()
+        import onnxruntime
+    except (ImportError, OSError) as error:
+        remedy = "install Unshade again"
+        if sys.platform == "win32" and not isinstance(error, ModuleNotFoundError):
+            remedy = "install the latest Microsoft Visual C++ Redistributable (x64), or else Unshade again"
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise UnshadeError(f"ONNX Runtime did not load ({cause}); {remedy}") from error
+    # The variable comes too late if the calling program imported it first, and Windows's event tracing ignores it.
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def _load_visual_cpp() -> None:
+    """Load the msvc-runtime wheel's copy, ahead of the system's: that may be absent, and 14.29 crashes ONNX Runtime."""
+    from importlib.metadata import PackageNotFoundError, files
+
+    with suppress(PackageNotFoundError):
+        paths = {file.name: file.locate() for file in files("msvc-runtime") or ()}
+        for name in VISUAL_CPP:
+            ctypes.CDLL(str(paths[name]))
