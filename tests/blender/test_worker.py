@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import unshade
 from unshade.blender import command
-from unshade.blender.client import job, worker_process
+from unshade.blender.client import delighting, job, worker_process
 from unshade.blender.client.worker_process import WORKER
 from unshade.blender.worker import image_io
 
@@ -98,7 +98,9 @@ def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path)
     WORKER.stop()
     for last_step in range(1, 8):
         with job.Job() as work:
-            steps = work.run([painted.session_uid, original.image.session_uid], job.Settings("scene"))
+            steps = delighting.delight(
+                work, [painted.session_uid, original.image.session_uid], delighting.Settings("scene")
+            )
             for _ in range(last_step):
                 next(steps)
             process = WORKER.process
@@ -142,7 +144,7 @@ def test_the_result_finds_its_place_after_an_undo_and_a_renaming(original, meanw
 def test_progress_rises_to_the_end(original):
     seen = []
     with job.Job() as work:
-        for _ in work.run([original.image.session_uid], job.Settings()):
+        for _ in delighting.delight(work, [original.image.session_uid], delighting.Settings()):
             seen.append(work.progress)
             time.sleep(0.002)
     assert seen == sorted(seen) and seen[0] == 0 and 0.8 < seen[-1] <= 1

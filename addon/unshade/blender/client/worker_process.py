@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 from ...errors import UnshadeError
-from ..worker.protocol import OUTCOMES_FILE
+from ..worker.protocol import LAST_REPLIES, Call, Kind, new_replies
 from .process import command_line
 
 IDLE_SECONDS = 300.0
@@ -35,16 +36,24 @@ class Worker:
         self.process = None
         self._cleanup.close()
 
-    def work(self, folder: Path) -> Generator[None, None, None]:
-        """Yields until the tasks in `folder` have their outcomes. Closing it earlier stops the process."""
-        process = self._send(folder)
+    def work(self, call: Call) -> Generator[tuple[Kind, Any] | None, None, None]:
+        """Yields each reply to `call`, and None while there is none. Closing it before the last stops the process."""
+        call.write()
+        process = self._send(call.folder)
         try:
-            while not (folder / OUTCOMES_FILE).exists():
-                if process.poll() == 0:  # its idle time ran out just as the folder was sent
-                    process = self._send(folder)
-                elif process.returncode:
-                    raise UnshadeError(self._last_words(process.returncode))
-                yield
+            with call.replies.open("rb") as file:
+                kind = ""
+                while True:
+                    code = process.poll()  # first, so that no reply that came before the end is missed
+                    for kind, content in new_replies(file):
+                        yield kind, content
+                    if kind in LAST_REPLIES:
+                        return
+                    if code == 0:  # its idle time ran out just as the call was sent
+                        process = self._send(call.folder)
+                    elif code:
+                        raise UnshadeError(self._last_words(code))
+                    yield None
         except BaseException:
             self.stop()
             raise

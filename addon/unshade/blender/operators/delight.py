@@ -1,19 +1,19 @@
 """The De-light button: `bpy.ops.unshade.delight()`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import ClassVar
 
 import bpy
-from bpy.types import ID, Context, Event, Image, Node, Operator
+from bpy.types import ID, Context, Image, Node, Operator
 
-from ...errors import UnshadeError
-from ..client.job import Job, Result
+from ..client.delighting import Result, Settings, delight
+from ..client.job import Job
 from ..client.results import drop_unused
 from ..nodes import material
 from ..nodes.photo_nodes import Chain
 from ..nodes.targets import Target, active_chain, active_targets, selected_targets
-from ..properties import MAPS, MATERIAL_MAPS
+from ..properties import MAPS, MATERIAL_MAPS, Options
 from ..uids import find
 from .modal import SteppingOperator, Steps
 
@@ -41,40 +41,38 @@ class Bookmark:
         return node if image and (image.unshade.photo or image).session_uid == self.photo_uid else None
 
 
-class _Delight(SteppingOperator):
+class WithSettings(Options, SteppingOperator):
+    def settings(self) -> Settings:
+        """The arguments that were given, and the panel's choices for the rest."""
+        given, panel = self.properties.is_property_set, bpy.context.scene.unshade
+        return Settings(*(getattr(self if given(field.name) else panel, field.name) for field in fields(Settings)))
+
+
+class _Delight(WithSettings):
     targets: Callable[[Context], Iterable[Target]]
 
     @classmethod
-    def poll(cls: type[Operator], context: Context) -> bool:
-        try:
-            if SteppingOperator.running:
-                raise UnshadeError("Unshade is at work; wait, or press Esc")
-            cls.targets(context)
-        except UnshadeError as reason:
-            cls.poll_message_set(str(reason))
-            return False
-        return True
-
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        return self.start(context)
+    def require(cls, context: Context) -> None:
+        cls.targets(context)
 
     def steps(self, job: Job) -> Steps:
         bookmarks = [Bookmark.of(target) for target in dict.fromkeys(self.targets(bpy.context))]
         photo_uids = list(dict.fromkeys(bookmark.photo_uid for bookmark in bookmarks))
-        done = 0
-        for result in (yield from job.run(photo_uids, self.settings())):
+        done, kept = 0, []
+        for result in (yield from delight(job, photo_uids, self.settings())):
             uses = [bookmark for bookmark in bookmarks if bookmark.photo_uid == result.photo.session_uid]
             nodes = [node for bookmark in uses if (node := bookmark.node())]
             is_loose = uses[0].owner_uid is None
             if nodes or is_loose:
-                job.keep(result)
+                result.keep()
                 result.images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
                 for node in nodes:
-                    job.kept += wire(node, result)
+                    kept += wire(node, result)
                 _show_in_editor(result.photo, result.images["albedo"])
                 drop_unused(result.photo)
                 done += 1
-        return done
+        own = f"; kept your own {' and '.join(dict.fromkeys(kept))}" if kept else ""
+        return f"De-lit {done} photo{'s' if done > 1 else ''}{own}" if done else ""
 
 
 class Delight(_Delight):

@@ -12,10 +12,11 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, FileHandler, Image, Material, Menu, Object
 
 from ...errors import UnshadeError
-from ..client.job import Job, Result
+from ..client.delighting import Result, delight
+from ..client.job import Job
 from ..uids import find, remove_image
 from ..worker.protocol import Outcome
-from .delight import wire
+from .delight import WithSettings, wire
 from .modal import SteppingOperator, Steps, draw_options
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".tga", ".bmp", ".exr", ".hdr")
@@ -27,7 +28,7 @@ UPRIGHT = {1: "0123", 2: "1032", 3: "2301", 4: "3210", 5: "2103", 6: "1230", 7: 
 """For each EXIF orientation, which corner of the stored picture belongs at each corner of the plane."""
 
 
-class ImportPhoto(SteppingOperator):
+class ImportPhoto(WithSettings):
     """Make a de-lit material from a photo, for the selected objects or on a new plane"""
 
     bl_idname = "unshade.import_photo"
@@ -74,14 +75,14 @@ class ImportPhoto(SteppingOperator):
         selected = [item.session_uid for item in bpy.context.view_layer.objects.selected]
         photo_uid = bpy.data.images.load(str(path)).session_uid
         try:
-            for result in (yield from job.run([photo_uid], self.settings())):
-                job.keep(result)
+            for result in (yield from delight(job, [photo_uid], self.settings())):
+                result.keep()
                 _make_relative(result.photo)
                 _new_material(path.stem, result, selected)
                 preview_materials(bpy.context)
                 photo_uid = 0
-                return 1
-            return 0
+                return "De-lit 1 photo"
+            return ""
         finally:
             remove_image(photo_uid)
 

@@ -2,35 +2,48 @@
 
 import time
 from collections.abc import Generator
-from dataclasses import fields
 from typing import ClassVar, TypeAlias
 
 import bpy
 from bpy.types import Context, Event, Header, Operator, UILayout
 
 from ...errors import UnshadeError
-from ..client.job import Job, Settings
-from ..properties import Options
+from ..client.job import Job
 
 TICK = 0.005
 
-Steps: TypeAlias = Generator[None, None, int]
-"""Yields whenever the interface should have its turn, and returns how many photos were de-lit."""
+Steps: TypeAlias = Generator[None, None, str]
+"""Yields whenever the interface should have its turn, and returns what was done: nothing if it is empty."""
 
 
-class SteppingOperator(Options, Operator):
+class SteppingOperator(Operator):
     """A base for operators. Invoked, it works while Blender stays live; executed, it finishes before it returns."""
 
     bl_options: ClassVar[set[str]] = {"UNDO"}  # no REGISTER: the redo panel would run the network at each tweak
     running: ClassVar["SteppingOperator | None"] = None
+    activity = "De-lighting"
+    """Stands on the progress bar."""
+
+    @classmethod
+    def poll(cls: type[Operator], context: Context) -> bool:
+        try:
+            if SteppingOperator.running:
+                raise UnshadeError("Unshade is at work; wait, or press Esc")
+            cls.require(context)
+        except UnshadeError as reason:
+            cls.poll_message_set(str(reason))
+            return False
+        return True
+
+    @classmethod
+    def require(cls, context: Context) -> None:
+        """Raises UnshadeError with the reason why the operator cannot run here."""
 
     def steps(self, job: Job) -> Steps:
         raise NotImplementedError
 
-    def settings(self) -> Settings:
-        """The arguments that were given, and the panel's choices for the rest."""
-        given, panel = self.properties.is_property_set, bpy.context.scene.unshade
-        return Settings(*(getattr(self if given(field.name) else panel, field.name) for field in fields(Settings)))
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return self.start(context)
 
     def execute(self, _context: Context) -> set[str]:
         self._steps = self._run()
@@ -87,19 +100,18 @@ class SteppingOperator(Options, Operator):
         try:
             next(self._steps)
         except StopIteration as end:
-            return self._conclude(end.value or 0, "; ".join(self.job.failures))
+            return self._conclude(end.value, "; ".join(self.job.failures))
         except (UnshadeError, OSError) as error:
-            return self._conclude(0, str(error))
+            return self._conclude("", str(error))
         return set()
 
-    def _conclude(self, done: int, failures: str) -> set[str]:
-        if not done:
+    def _conclude(self, summary: str, failures: str) -> set[str]:
+        if not summary:
             self.report({"ERROR" if failures else "WARNING"}, failures or "The photo's material or image is gone")
             return {"CANCELLED"}
-        summary = f"De-lit {done} photo{'s' if done > 1 else ''}"
         summary += f", but not {failures}" if failures else ""
-        summary += f"; kept your own {' and '.join(dict.fromkeys(self.job.kept))}" if self.job.kept else ""
-        self.report({"WARNING" if failures else "INFO"}, summary)
+        summary = "; ".join([summary, *dict.fromkeys(self.job.notes)])
+        self.report({"WARNING" if failures or self.job.notes else "INFO"}, summary)
         return {"FINISHED"}
 
 
@@ -113,7 +125,7 @@ def draw_options(layout: UILayout, context: Context) -> None:
 
 def draw_progress(layout: UILayout) -> None:
     if operator := SteppingOperator.running:
-        layout.progress(factor=operator.job.progress, text=f"De-lighting {operator.job.progress:.0%}")
+        layout.progress(factor=operator.job.progress, text=f"{operator.activity} {operator.job.progress:.0%}")
 
 
 def _draw_status(header: Header, _context: Context) -> None:
