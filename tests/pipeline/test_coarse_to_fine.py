@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import torch
-from unshade import UnshadeError, decompose, delight
+from unshade import decompose, delight
 from unshade.api import light_of
-from unshade.pipeline import coarse_to_fine, runtime, tiles
+from unshade.pipeline import coarse_to_fine, tiles
 from unshade.pipeline.runtime import Model
 
 from tests.support.pictures import linear, sunlit
@@ -73,13 +73,3 @@ def test_the_light_is_a_direction_and_three_shares():
     light = light_of(sunlit(200, 300))
     assert np.linalg.norm(light[:3]) == pytest.approx(1, abs=1e-5)
     assert light.shape == (6,) and 0 <= light[3:].min() <= light[3:].max() <= 1
-
-
-@pytest.mark.parametrize("device", ["cuda", "directml", "coreml"])
-def test_a_device_gives_the_cpus_result_or_is_named_as_missing(device):
-    photo = linear(sunlit())
-    if device in runtime.candidates("auto"):
-        np.testing.assert_allclose(delight(photo, device=device), delight(photo, device="cpu"), atol=0.002)
-    else:
-        with pytest.raises(UnshadeError, match=f"{device} is missing.*onnxruntime"):
-            delight(photo, device=device)

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,19 +14,18 @@ from numpy.typing import NDArray
 
 from ..errors import UnshadeError
 from ..imaging.parallel import CORES
+from .devices import DEVICES, candidates
+from .libraries import onnx_runtime
 
 WEIGHTS = Path(os.environ.get("UNSHADE_MODELS") or Path(__file__).parents[1] / "models")
-DEVICES: dict[str, tuple[str, dict[str, str], str]] = {  # the provider, its options and its package, best first
-    "cuda": ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}, "onnxruntime-gpu"),
-    "directml": ("DmlExecutionProvider", {}, "onnxruntime-directml"),
-    "coreml": ("CoreMLExecutionProvider", {"ModelFormat": "MLProgram"}, "onnxruntime on macOS"),
-    "cpu": ("CPUExecutionProvider", {}, "onnxruntime"),
-}
 OLDEST, VERSION = 2, 4  # of the model files that can be run
-WITH_MAPS = "with_maps"  # a refiner's optional input; if it is false, the result is the log gain alone
+WITH_MAPS = "with_maps"  # an optional input; if it is false, the result is the log gain alone
+OUT_OF_MEMORY = ("Failed to allocate", "bad_alloc", "bad allocation", "out of memory")  # ONNX Runtime has no such type
 
 Network: TypeAlias = Callable[..., list[NDArray[np.float32]]]
 """Takes and returns batches laid out as count × channels × height × width. Any thread may call it."""
+
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -40,57 +39,64 @@ class Model:
     @classmethod
     def stored(cls, name: str, device: str = "auto", folder: Path = WEIGHTS, with_maps: bool = True) -> "Model":
         """Each file is loaded when it is first run. The refiner takes one core, since its tiles run side by side."""
-        lock = threading.Lock()
-
-        def opened(suffix: str, threads: int) -> Network:
-            with lock:
-                return load(folder / f"{name}{suffix}.onnx", device, threads)
-
-        def part(suffix: str, threads: int, with_maps: bool) -> Network:
-            return lambda *batches: opened(suffix, threads)(*batches, with_maps=with_maps)
-
+        files = (folder / f"{name}.onnx", device, CORES), (folder / f"{name}.refiner.onnx", device, 1)
         return cls(
             name,
-            part("", CORES, True),
-            part(".refiner", 1, with_maps),
-            lambda: (opened("", CORES), opened(".refiner", 1)),
+            lambda *batches: load(*files[0])(*batches),
+            lambda *batches: load(*files[1])(*batches, with_maps=with_maps),
+            lambda: [load(*file) for file in files],
         )
 
 
-def candidates(device: str) -> list[str]:
-    """The installed devices that `device` allows, best first."""
-    import onnxruntime
-
-    if device != "auto" and device not in DEVICES:
-        raise ValueError(f"there is no device {device!r}; choose from auto, {', '.join(DEVICES)}")
-    installed = [name for name, entry in DEVICES.items() if entry[0] in onnxruntime.get_available_providers()]
-    if device != "auto" and device not in installed:
-        raise UnshadeError(
-            f"the device {device} is missing: it needs {DEVICES[device][2]}; install that, or choose cpu"
-        )
-    return installed if device == "auto" else [device]
+def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
+    """With "auto", the CPU takes over for good from a device that fails to start or to run."""
+    with _loading:
+        return _loaded(path, device, threads)
 
 
 @cache
-def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
-    for name in candidates(device):
-        try:
-            return _opened(path, name, threads)
-        except UnshadeError:
-            raise
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            failure = error
+def _loaded(path: Path, device: str, threads: int) -> Network:
+    name = candidates(device)[0]
     if name == "cpu":
-        raise UnshadeError(f"{path}: the model file is missing or damaged; install Unshade again") from failure
-    load(path, "cpu", threads)  # raises if the fault is the file's
-    raise UnshadeError(f"the device {name} did not start; check its driver and libraries, or choose cpu") from failure
+        with _blaming(f"{path}: the model file is missing or damaged; install Unshade again"):
+            return _opened(path, name, threads)
+    on_cpu, network = _loaded(path, "cpu", threads), None  # raises if the fault is the file's
+
+    def run(*batches: NDArray[np.float32], **keywords: bool) -> list[NDArray[np.float32]]:
+        nonlocal network
+        try:
+            with _blaming(f"the device {name} failed; check its driver and libraries, or choose cpu"):
+                with _loading:
+                    network = network or _opened(path, name, threads)
+                return network(*batches, **keywords)
+        except (UnshadeError, MemoryError):
+            if device != "auto":
+                raise
+        network = on_cpu
+        return on_cpu(*batches, **keywords)
+
+    return run
+
+
+@contextmanager
+def _blaming(cause: str = "") -> Iterator[None]:
+    """Raises MemoryError if memory ran out, and otherwise names the cause if there is one."""
+    try:
+        yield
+    except (UnshadeError, MemoryError):
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        if any(words in str(error) for words in OUT_OF_MEMORY):
+            raise MemoryError from error
+        if cause:
+            raise UnshadeError(cause) from error
+        raise
 
 
 @cache
 def _share_memory() -> None:
     """One pool for all networks, so that the refiner reuses the pages that the U-Net is done with."""
-    import onnxruntime
-
+    onnxruntime = onnx_runtime()
     pool, default = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
     with suppress(RuntimeError):  # the calling program has made one already
         onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", pool, 0, default), None)
@@ -103,10 +109,10 @@ def _check_version(path: Path, version: int) -> None:
 
 
 def _opened(path: Path, device: str, threads: int) -> Network:
-    import onnxruntime
-
-    provider, settings, _ = DEVICES[device]
+    onnxruntime, provider = onnx_runtime(), DEVICES[device].provider
     onnxruntime.set_default_logger_severity(4)
+    if device == "cuda":
+        onnxruntime.preload_dlls()  # finds the CUDA and cuDNN that pip or PyTorch installed
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
@@ -114,7 +120,8 @@ def _opened(path: Path, device: str, threads: int) -> Network:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other threads need the cores
     _share_memory()
     options.add_session_config_entry("session.use_env_allocators", "1")
-    session = onnxruntime.InferenceSession(path.read_bytes(), options, [(provider, settings)], enable_fallback=False)
+    providers = [(provider, DEVICES[device].settings)]
+    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers, enable_fallback=False)
     if provider not in session.get_providers():  # a provider that lacks its libraries gives way to the CPU
         raise RuntimeError(f"{provider} was not loaded")
     _check_version(path, int(session.get_modelmeta().custom_metadata_map.get("version", VERSION)))
@@ -123,7 +130,7 @@ def _opened(path: Path, device: str, threads: int) -> Network:
 
     def run(*batches: NDArray[np.float32], with_maps: bool = True) -> list[NDArray[np.float32]]:
         feed = {entry.name: np.array(with_maps) for entry in session.get_overridable_initializers()}
-        with turn:
+        with turn, _blaming():
             return session.run(None, feed | dict(zip(names, batches, strict=True)))
 
     return run
