@@ -3,81 +3,31 @@
 # Blender declares a property with a call in an annotation.
 # mypy: disable-error-code="valid-type"
 
-from collections.abc import Callable
-
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Image, Node, PropertyGroup
 
 from ..errors import UnshadeError
+from ..maps import DATA_MAPS, LIGHT_MAPS, MAPS
+from ..models import MODELS
+from ..options import SIZES, Corners
 
-FORMAT = 2
-"""The version of the records below. 2 added roles and options to 1. A record with 0 has never been written."""
+FORMAT = 3
+"""The version of the records. Each has only added to the one before. A record with 0 has never been written."""
 
-RELIEF_MAPS = ("normal", "height")
-MATERIAL_MAPS = ("roughness", *RELIEF_MAPS)
-LAYER_MAPS = ("shading", "shadow")
-MAPS = ("albedo", *MATERIAL_MAPS, *LAYER_MAPS)
-
-
-def _calling(method: str) -> Callable[["NodeRecord", Context], None]:
-    """An update function that calls this method of the node's chain."""
-
-    def update(record: "NodeRecord", _context: Context) -> None:
-        from .nodes.photo_nodes import Chain
-
-        node = next(node for node in record.id_data.nodes if getattr(node, "unshade", None) == record)
-        if chain := Chain.around(node):
-            getattr(chain, method)()
-
-    return update
+WIRED_MAPS = [name for spec in MODELS.values() for name in spec.maps if MAPS[name].socket]
+MATERIAL_MAPS = tuple(name for name in WIRED_MAPS if name in DATA_MAPS)
+LAYER_MAPS = tuple(name for name in WIRED_MAPS if name in LIGHT_MAPS)
+SIZE_PRESETS = (0, 512, 1024, 2048, 4096, 8192)
+IDENTITY = (1, 0, 0, 0, 1, 0, 0, 0, 1)
 
 
-def _option_changed(options: "Options", _context: Context) -> None:
+def _option_changed(options: "OptionProperties", _context: Context) -> None:
     if isinstance(options, SceneRecord):
         options.format = FORMAT
 
 
-class ImageRecord(PropertyGroup):
-    format: IntProperty()
-    role: StringProperty(description='"mask", or the name of a map, such as "albedo"')
-    packed_size: StringProperty(description="As made. Blender compresses when it packs, so a saved retouch changes it")
-
-    # A custom property, because Blender 5.0 leaves an image's PointerProperty dangling when its target is deleted.
-    @property
-    def photo(self) -> Image | None:
-        """The image that this one was made for."""
-        return self.id_data.get("unshade_photo")
-
-    @photo.setter
-    def photo(self, image: Image) -> None:
-        self.id_data["unshade_photo"] = image
-
-
-class NodeRecord(PropertyGroup):
-    format: IntProperty()
-    role: StringProperty(description='"photo", "mask", or the name of a map, such as "albedo"')
-    key: StringProperty(description="Shared by the nodes of one photo, so that they can be renamed")
-    muted: StringProperty(description="Of a map, during Show Original: a line for each input that the user had muted")
-    strength: FloatProperty(
-        name="Strength",
-        description="How much of the light to remove",
-        default=1,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-        update=_calling("update_blend"),
-    )
-    show_photo: BoolProperty(
-        name="Show Original",
-        description="Compare with the photo. This affects renders too",
-        options=set(),
-        update=_calling("update_comparison"),
-    )
-
-
-class Options:
+class OptionProperties:
     """The panel's choices, which are each operator's arguments too. They apply the next time that one runs."""
 
     model: EnumProperty(
@@ -102,10 +52,69 @@ class Options:
         options={"SKIP_SAVE"},
         update=_option_changed,
     )
+    seamless: BoolProperty(
+        name="Make Seamless",
+        description="Turn a photo that does not tile into a material that does",
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
+    size: IntProperty(
+        name="Resolution",
+        description="Pixels along the maps' longer side; 0 keeps the photo's",
+        min=0,
+        max=SIZES[1],
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
+    square: BoolProperty(
+        name="Square",
+        description="Make square maps whose side is a power of two. The material keeps the true proportions",
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
+    detail: EnumProperty(
+        name="Detail",
+        items=[
+            ("fast", "Fast", "Find the light at a reduced size, and refine it"),
+            ("full", "Full", "Find the light at the photo's full size, which is slower"),
+        ],
+        options={"SKIP_SAVE"},
+        update=_option_changed,
+    )
 
 
-class SceneRecord(Options, PropertyGroup):
+class ImageRecord(OptionProperties, PropertyGroup):
+    """An albedo's record also holds the options that it was made with."""
+
+    format: IntProperty()
+    role: StringProperty(description='"mask", "painted", or the name of a map, such as "albedo"')
+    aspect: FloatProperty(description="The surface's true width ÷ its height; 0 for that of the pixels")
+    to_photo: FloatVectorProperty(size=9, default=IDENTITY, description="MapSet.to_photo, row by row")
+    corners: FloatVectorProperty(size=8, description="Of the rectangle that was straightened; all 0 for none")
+    upright: BoolProperty(description="The photo was read with its EXIF orientation and its colour profile")
+    strokes: StringProperty(description="Of the fix brush, as JSON")
+    packed_size: StringProperty(description="As made. Blender compresses when it packs, so a saved retouch changes it")
+
+    # A custom property, because Blender 5.0 leaves an image's PointerProperty dangling when its target is deleted.
+    @property
+    def photo(self) -> Image | None:
+        """The image that this one was made for."""
+        return self.id_data.get("unshade_photo")
+
+    @photo.setter
+    def photo(self, image: Image) -> None:
+        self.id_data["unshade_photo"] = image
+
+
+class SceneRecord(OptionProperties, PropertyGroup):
     format: IntProperty(description="Written with the first option that differs from its default")
+    size_preset: EnumProperty(
+        name="Resolution",
+        description="Pixels along the maps' longer side",
+        items=[(str(size), str(size or "As the Photo"), "", size) for size in SIZE_PRESETS],
+        get=lambda options: options.size,
+        set=lambda options, size: setattr(options, "size", size),
+    )
 
 
 def mark(owner: Image | Node, role: str, **fields: object) -> None:
@@ -131,9 +140,23 @@ def map_of(photo: Image, role: str) -> Image | None:
     return next((image for image in local if image.unshade.photo == photo and image.unshade.role == role), None)
 
 
+def corners_of(photo: Image) -> Corners | None:
+    """Those that the photo's maps were made with. The albedo holds them, so that the photo stays untouched."""
+    albedo = map_of(photo, "albedo")
+    return tuple(albedo.unshade.corners) if albedo and any(albedo.unshade.corners) else None
+
+
+def aspect_of(image: Image) -> float:
+    """The true width ÷ height of what a map shows. Before format 3 this has Blender decode the image."""
+    return float(image.unshade.aspect or (image.size[0] or 1) / (image.size[1] or 1))
+
+
 @bpy.app.handlers.persistent
 def keep_brush_strokes(_path: str) -> None:
     """Saving a .blend leaves out what was painted since an image was last packed."""
     for image in bpy.data.images:
         if image.unshade.format and image.is_dirty and (image.packed_file or not image.filepath):
             image.pack()
+
+
+Options = OptionProperties  # until the operators use the new name

@@ -1,5 +1,6 @@
 """Turning the worker's files into images of the .blend. No pixel is decoded here."""
 
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from string import digits
@@ -8,7 +9,8 @@ import bpy
 from bpy.types import Image
 
 from ...errors import UnshadeError
-from ..properties import MAPS, map_of, mark
+from ...maps import MAPS
+from ..properties import IDENTITY, map_of, mark
 from .sources import Source, path_of
 
 LONGEST_NAME = 59  # Blender allows 63 bytes, and adds ".001" to a name that is taken
@@ -34,9 +36,9 @@ def new_frames_folder(sequence: Image, role: str) -> Path:
 
 
 def load(files: list[Path], photo: Image, source: Source, role: str) -> Image:
-    """Blender reads an albedo the way it reads `photo`, and any other map as plain numbers."""
+    """Blender reads colours the way it reads `photo`, and any other map as plain numbers."""
     image = bpy.data.images.load(str(files[0]))
-    if role == "albedo":
+    if MAPS[role].content == "colour":
         if source.colour_space:
             image.colorspace_settings.name = source.colour_space
         image.alpha_mode = source.alpha_mode
@@ -69,7 +71,14 @@ def set_tiles(image: Image, numbers: list[int]) -> None:
         image.tiles.remove(image.tiles.get(number))
 
 
-def adopt(image: Image, photo: Image, role: str) -> None:
+def adopt(
+    image: Image,
+    photo: Image,
+    role: str,
+    aspect: float = 0,
+    to_photo: Sequence[float] = IDENTITY,
+    corners: Sequence[float] | None = None,
+) -> None:
     """Make `image` the photo's one map of this kind, wherever an earlier one was used."""
     name = name_for(photo, role)
     if earlier := map_of(photo, role):
@@ -77,7 +86,8 @@ def adopt(image: Image, photo: Image, role: str) -> None:
         earlier.user_remap(image)
         _retire(earlier)
     image.name = name
-    mark(image, role, photo=photo, packed_size=_packed_size(image))
+    mark(image, role, photo=photo, packed_size=_packed_size(image), aspect=aspect, to_photo=to_photo)
+    image.unshade.corners = corners or [0] * 8
 
 
 def drop_unused(photo: Image) -> None:

@@ -18,6 +18,10 @@ def place_below(node: Node, anchor: Node) -> None:
     _place(node, anchor, Vector((0, 0)))
 
 
+def place_before(node: Node, anchor: Node) -> None:
+    _place(node, anchor, Vector((-node.width - 2 * GAP, 0)))
+
+
 def place_after(node: Node, anchor: Node) -> None:
     """Put `node` to the right of `anchor`, moving `anchor` and all behind it to the left if room is short."""
     others = [other for other in node.id_data.nodes if other != node and other.type != "FRAME"]

@@ -7,39 +7,40 @@ the displacement would add is not used. The height then only moves vertices, if 
 from bpy.types import Image, Node, NodeSocket
 
 from ...maps import HEIGHT_RANGE
-from ..properties import RELIEF_MAPS
-from ..worker.protocol import Outcome
+from ..properties import aspect_of
 from . import layout, texture_mapping
-from .photo_nodes import Chain
+from .photo_nodes import PhotoNodes
+
+RELIEF_MAPS = ("normal", "height")
 
 
-def wire(chain: Chain, images: dict[str, Image], outcome: Outcome) -> list[str]:
+def wire(nodes: PhotoNodes, images: dict[str, Image], _outcome: object = None) -> list[str]:
     """Returns the names of the sockets that the user's own nodes hold. Maps that have a node stay as they are."""
-    shader = _shader_after(chain.albedo)
+    shader = _shader_after(nodes.albedo)
     if not shader:
         return []
     outputs = (link.to_node for link in shader.outputs[0].links if link.to_node.type == "OUTPUT_MATERIAL")
     displacements = [output.inputs["Displacement"] for output in outputs]  # none for one shader of a mix
     roughness, normal = shader.inputs["Roughness"], shader.inputs["Normal"]
     kept = []
-    if not chain.twin("roughness"):
+    if not nodes.texture("roughness"):
         if roughness.is_linked:
             kept.append("roughness")
         else:
-            chain.tree.links.new(chain.add_map("roughness", images["roughness"]).outputs["Color"], roughness)
-    if any(chain.twin(role) for role in RELIEF_MAPS):
+            nodes.tree.links.new(nodes.add_map("roughness", images["roughness"]).outputs["Color"], roughness)
+    if any(nodes.texture(role) for role in RELIEF_MAPS):
         return kept
     if any(socket.is_linked for socket in (normal, *displacements)):  # ours would add to the user's relief
         return [*kept, "relief"]
 
     node = None
-    if texture_mapping.follows_uvs(chain.photo):  # otherwise the height's bump does its job, under any mapping
-        node = _convert(chain.add_map("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal], None)
-        node.uv_map = texture_mapping.uv_map(chain.photo)
+    if texture_mapping.follows_uvs(nodes.photo):  # otherwise the height's bump does its job, under any mapping
+        node = _convert(nodes.add_map("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal], None)
+        node.uv_map = texture_mapping.uv_map(nodes.photo)
     if displacements:
-        height = chain.add_map("height", images["height"])
+        height = nodes.add_map("height", images["height"])
         node = _convert(height, "ShaderNodeDisplacement", "Height", displacements, above=node)
-        side = texture_mapping.longer_side(chain.photo, outcome.width, outcome.height)
+        side = texture_mapping.longer_side(nodes.photo, aspect_of(height.image))
         node.inputs["Scale"].default_value = HEIGHT_RANGE * side
     return kept
 

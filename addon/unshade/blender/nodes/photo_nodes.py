@@ -8,7 +8,8 @@ first: albedo → layers → blend.
 from dataclasses import dataclass
 from uuid import uuid4
 
-from bpy.types import Image, Node, NodeLink, NodeTree, bpy_struct
+import bpy
+from bpy.types import Image, Material, Node, NodeLink, NodeTree, bpy_struct
 
 from ..properties import LAYER_MAPS, MATERIAL_MAPS, check_format, mark
 from . import layout
@@ -20,17 +21,17 @@ SAMPLING = ("interpolation", "projection", "projection_blend", "extension")
 
 
 @dataclass(frozen=True)
-class Chain:
+class PhotoNodes:
     photo: Node
     albedo: Node
 
     @classmethod
-    def around(cls, node: Node) -> "Chain | None":
-        """The chain that an Image Texture node is part of."""
-        for albedo in _relatives(node, "albedo"):
+    def around(cls, node: Node) -> "PhotoNodes | None":
+        """The nodes that an Image Texture node is one of."""
+        for albedo in _siblings(node, "albedo"):
             check_format(albedo)
             # Duplicating a node copies its record, so there may be several; the likeliest shows the right image.
-            photos = [photo for photo in _relatives(albedo, "photo") if photo.image]
+            photos = [photo for photo in _siblings(albedo, "photo") if photo.image]
             photos.sort(key=lambda photo: not albedo.image or photo.image != albedo.image.unshade.photo)
             is_map = node.unshade.role in MATERIAL_MAPS + LAYER_MAPS
             if photos and (is_map or node in (photos[0], albedo, cls(photos[0], albedo).mask)):
@@ -38,13 +39,18 @@ class Chain:
         return None
 
     @classmethod
-    def create(cls, photo: Node, albedo: Image) -> "Chain":
+    def create(cls, photo: Node, albedo: Image) -> "PhotoNodes":
         mark(photo, "photo", key=uuid4().hex)
-        return cls(photo, _add_twin(photo, albedo, "albedo"))
+        return cls(photo, _add_texture(photo, albedo, "albedo"))
 
     @property
     def tree(self) -> NodeTree:
         return self.photo.id_data
+
+    @property
+    def material(self) -> Material | None:
+        """None inside a node group."""
+        return next((material for material in bpy.data.materials if material.node_tree == self.tree), None)
 
     @property
     def layers(self) -> Node | None:
@@ -64,14 +70,14 @@ class Chain:
         links = self.blend.inputs["Mask"].links if self.blend else ()
         return next((link.from_node for link in links if link.from_node.type == "TEX_IMAGE"), None)
 
-    def twin(self, role: str) -> Node | None:
+    def texture(self, role: str) -> Node | None:
         """The Image Texture node of one of the photo's maps."""
-        return next(iter(_relatives(self.albedo, role)), None)
+        return next(iter(_siblings(self.albedo, role)), None)
 
     def show(self, images: dict[str, Image]) -> None:
         """Make the material use the albedo in the photo's place, and bring the maps that it has up to date."""
         for role, image in images.items():
-            if (node := self.twin(role)) and not _has_users_map(node):
+            if (node := self.texture(role)) and not _has_users_map(node):
                 node.image, interpolation = image, node.interpolation
                 _copy_sampling(self.photo, node)
                 if role in MATERIAL_MAPS:  # it does not move the picture, and a bump is often set to Cubic
@@ -97,7 +103,7 @@ class Chain:
         """Show Original shows the material as it was, so without the maps too."""
         blend = self.blend
         was_comparing = blend is not None and blend.inputs["Strength"].default_value == 0
-        for node in filter(None, map(self.twin, MATERIAL_MAPS)):
+        for node in filter(None, map(self.texture, MATERIAL_MAPS)):
             record, links = node.unshade, {link.to_socket.path_from_id(): link for link in _ends(node)}
             if self.albedo.unshade.show_photo:
                 if not record.is_property_set("muted"):
@@ -121,11 +127,11 @@ class Chain:
             self.tree.nodes.remove(blend)
 
     def add_map(self, role: str, image: Image) -> Node:
-        return _add_twin(self.photo, image, role)
+        return _add_texture(self.photo, image, role)
 
     def remove_maps(self, roles: tuple[str, ...]) -> None:
         """With the Normal Map and Displacement nodes that they feed."""
-        for node in filter(None, map(self.twin, roles)):
+        for node in filter(None, map(self.texture, roles)):
             fed = (link.to_node for link in node.outputs["Color"].links)
             for each in {node, *(other for other in fed if other.type in CONVERTERS)}:
                 self.tree.nodes.remove(each)
@@ -133,7 +139,7 @@ class Chain:
     def remove_stale_maps(self) -> None:
         """Those of a photo that the photo's node no longer shows."""
         for role in MATERIAL_MAPS:
-            if (node := self.twin(role)) and node.image and node.image.unshade.photo not in (None, self.photo.image):
+            if (node := self.texture(role)) and node.image and node.image.unshade.photo not in (None, self.photo.image):
                 self.remove_maps((role,))
 
     def add_layers(self, images: dict[str, Image]) -> None:
@@ -144,7 +150,7 @@ class Chain:
             self.tree.links.new(self.albedo.outputs["Color"], layers.inputs["Albedo"])
             self.tree.links.new(self.albedo.outputs["Alpha"], layers.inputs["Alpha"])
         for role in LAYER_MAPS:
-            if not self.twin(role):
+            if not self.texture(role):
                 self.tree.links.new(self.add_map(role, images[role]).outputs["Color"], layers.inputs[role.title()])
 
     def remove_layers(self) -> None:
@@ -155,7 +161,7 @@ class Chain:
 
     def add_mask(self) -> Node:
         blend = self.blend or self._add_blend()
-        mask = _add_twin(self.photo, None, "mask")
+        mask = _add_texture(self.photo, None, "mask")
         self.tree.links.new(mask.outputs["Color"], blend.inputs["Mask"])
         return mask
 
@@ -208,14 +214,14 @@ def _ends(texture: Node) -> list[NodeLink]:
     ]
 
 
-def _relatives(node: Node, role: str) -> list[Node]:
+def _siblings(node: Node, role: str) -> list[Node]:
     """The nodes with `role` that share the key of `node`, nearest first."""
     images = (other for other in node.id_data.nodes if other.type == "TEX_IMAGE")
     found = [other for other in images if other.unshade.role == role and other.unshade.key == node.unshade.key]
     return sorted(found, key=lambda other: (layout.position(other) - layout.position(node)).length)
 
 
-def _add_twin(photo: Node, image: Image | None, role: str) -> Node:
+def _add_texture(photo: Node, image: Image | None, role: str) -> Node:
     """A new Image Texture node that lays `image` on the surface exactly where the photo lies."""
     node = photo.id_data.nodes.new("ShaderNodeTexImage")
     node.image, node.label, node.width, node.select = image, f"Unshade {role.title()}", photo.width, False
@@ -241,3 +247,6 @@ def _copy_fields(source: bpy_struct, target: bpy_struct) -> None:
     for field in source.bl_rna.properties:
         if not field.is_readonly:
             setattr(target, field.identifier, getattr(source, field.identifier))
+
+
+Chain = PhotoNodes  # until the operators use the new name

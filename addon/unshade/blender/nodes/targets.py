@@ -9,7 +9,7 @@ from bpy.types import Context, Image, Material, Node, NodeSocket, NodeTree
 
 from ...errors import UnshadeError
 from ..properties import check_format, photo_behind
-from .photo_nodes import Chain
+from .photo_nodes import PhotoNodes
 
 COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}
 
@@ -49,11 +49,11 @@ def active_targets(context: Context) -> list[Target]:
     return [target]
 
 
-def active_chain(context: Context) -> Chain | None:
+def active_nodes(context: Context) -> PhotoNodes | None:
     """The nodes of the button's photo, if it has been de-lit in a material."""
     try:
         node = active_targets(context)[0].node
-        return Chain.around(node) if node else None
+        return PhotoNodes.around(node) if node else None
     except UnshadeError:
         return None
 
@@ -63,7 +63,7 @@ def selected_targets(context: Context) -> Iterator[Target]:
     slots = (slot for item in context.view_layer.objects.selected for slot in item.material_slots)
     targets = _base_colour_targets(slot.material for slot in slots if slot.material)
     if first := next(targets, None):
-        return itertools.chain([first], targets)
+        return itertools.nodes([first], targets)
     raise UnshadeError("No selected object has an image in Base Color")
 
 
@@ -77,8 +77,8 @@ def _base_colour_targets(materials: Iterable[Material]) -> Iterator[Target]:
 def _target(node: Node) -> Target:
     check_format(node)
     check_format(node.image)
-    if chain := Chain.around(node):
-        node = chain.photo
+    if nodes := PhotoNodes.around(node):
+        node = nodes.photo
     return Target(photo_behind(node.image), node)
 
 
@@ -133,3 +133,6 @@ def _upstream(
             onward = [(s, groups) for s in sorted(inputs, key=lambda s: s.type != "RGBA")]
         for next_socket, next_groups in onward:
             yield from _upstream(next_socket, next_groups, types, seen)
+
+
+active_chain = active_nodes  # until the operators use the new name

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import bpy
 from bpy.types import Node, NodeSocket, Object
-from mathutils import Vector
+from mathutils import Euler, Matrix, Vector
 
 SAMPLED_FACES = 2000  # of a scan's millions, so that Blender does not stand still
 MATHS = ("MATH", "VECT_MATH")
@@ -32,7 +32,18 @@ def uv_map(photo: Node) -> str:
     return getattr(_vector_nodes(photo)[-1], "uv_map", "")
 
 
-def longer_side(photo: Node, width: int, height: int) -> float:
+def uv_matrix(photo: Node) -> Matrix | None:
+    """From the mesh's UVs to the picture's coordinates. None if the photo is not mapped by UVs."""
+    if _mapping(photo)[2] != "UV" or photo.projection != "FLAT":
+        return None
+    matrix = Matrix()
+    for kind, location, rotation, scale in _transforms(photo):
+        step = Matrix.LocRotScale(location if kind in ("POINT", "TEXTURE") else None, Euler(rotation), scale)
+        matrix @= step.inverted_safe() if kind == "TEXTURE" else step
+    return matrix
+
+
+def longer_side(photo: Node, aspect: float) -> float:
     """The length of the picture's longer side, in the units of the Displacement node's object space."""
     users = [item for item in bpy.context.view_layer.objects if _wears(item, photo)]
     repeats, _, source = _mapping(photo)
@@ -42,7 +53,7 @@ def longer_side(photo: Node, width: int, height: int) -> float:
         item = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
         extent = max(Vector(item.bound_box[6]) - Vector(item.bound_box[0]))
         side = (source == "UV" and _uv_side(item, photo)) or extent
-    return side * max(width, height) / math.sqrt(width * height * (abs(repeats.x * repeats.y) or 1))
+    return side * max(aspect, 1) / math.sqrt(aspect * (abs(repeats.x * repeats.y) or 1))
 
 
 def _wears(item: Object, photo: Node) -> bool:
@@ -76,19 +87,27 @@ def _uv_side(item: Object, photo: Node) -> float:
 
 def _mapping(photo: Node) -> tuple[Vector, bool, str]:
     """How often the picture repeats along each axis, whether it is turned, and the name of its coordinates."""
-    own = photo.texture_mapping
-    steps = [(own.vector_type, own.scale, own.rotation)]
-    nodes = _vector_nodes(photo)
-    for node in nodes:
-        if node.type == "MAPPING" and not node.mute:
-            steps.append((node.vector_type, _value(node.inputs["Scale"]), _value(node.inputs["Rotation"])))
+    steps, nodes = _transforms(photo), _vector_nodes(photo)
     repeats = Vector((1, 1))
-    for kind, scale, _ in steps:
+    for kind, *_, scale in steps:
         repeats *= Vector([1 / (value or 1) if kind == "TEXTURE" else value for value in scale[:2]])
     source = "UV" if nodes[-1].type in ("TEX_IMAGE", "UVMAP") else ""
     if nodes[-1].type == "TEX_COORD":
         source = nodes[-2].inputs[0].links[0].from_socket.name
-    return repeats, any(any(rotation) for *_, rotation in steps), source
+    return repeats, any(any(rotation) for *_, rotation, _ in steps), source
+
+
+def _transforms(photo: Node) -> list[tuple[str, Vector, Vector, Vector]]:
+    """The type, location, rotation and scale of the node's own mapping, and of each Mapping node before it."""
+    own = photo.texture_mapping
+    mappings = [node for node in _vector_nodes(photo) if node.type == "MAPPING" and not node.mute]
+    return [
+        (own.vector_type, own.translation, Vector(own.rotation), own.scale),
+        *(
+            (node.vector_type, _value(node.inputs[1]), _value(node.inputs[2]), _value(node.inputs[3]))
+            for node in mappings
+        ),
+    ]
 
 
 def _value(socket: NodeSocket) -> Vector:

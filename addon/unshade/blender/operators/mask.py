@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Image, Operator
 
 from ..client.results import name_for, set_tiles
-from ..nodes.targets import active_chain
+from ..nodes.targets import active_nodes
 from ..properties import mark
 
 SIZE = 1024
@@ -23,14 +23,14 @@ class PaintMask(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("De-light a material's photo first")
-        return active_chain(context) is not None
+        return active_nodes(context) is not None
 
     def execute(self, context: Context) -> set[str]:
-        chain = active_chain(context)
-        assert chain
-        node = chain.mask or chain.add_mask()
-        node.image = node.image or _new_mask(chain.photo.image)
-        chain.activate(node)
+        nodes = active_nodes(context)
+        assert nodes
+        node = nodes.mask or nodes.add_mask()
+        node.image = node.image or _new_mask(nodes.photo.image)
+        nodes.activate(node)
         if context.space_data:
             _pick_up_brush(context, node.image)
         return {"FINISHED"}
@@ -46,14 +46,14 @@ class RemoveMask(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("There is no mask")
-        return bool((chain := active_chain(context)) and chain.mask)
+        return bool((nodes := active_nodes(context)) and nodes.mask)
 
     def execute(self, context: Context) -> set[str]:
-        chain = active_chain(context)
-        assert chain
+        nodes = active_nodes(context)
+        assert nodes
         if context.mode == "PAINT_TEXTURE":  # or the next stroke would land on the albedo
             bpy.ops.object.mode_set(mode="OBJECT")
-        chain.remove_mask()
+        nodes.remove_mask()
         return {"FINISHED"}
 
 

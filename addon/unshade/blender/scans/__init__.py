@@ -1,0 +1,1 @@
+"""De-lighting a scan, whose mesh tells how the light fell on it."""
