@@ -108,3 +108,11 @@ def icc_profile(primaries, gamma):
         body += data
     header = struct.pack(">I4xI12s12x4s28x", start + len(body), 0x02100000, b"mntrRGB XYZ ", b"acsp") + white[8:]
     return header.ljust(128, b"\0") + table + body
+
+
+def retouch(path):
+    """Paint on a file in a program that keeps its metadata."""
+    image = pyvips.Image.new_from_buffer(path.read_bytes(), "").copy_memory()
+    path.write_bytes(image.draw_rect(0, 1, 1, 4, 4, fill=True).write_to_buffer(path.suffix))
+    assert b"unshade-output" in pyvips.Image.new_from_buffer(path.read_bytes(), "").get("xmp-data")
+    return path

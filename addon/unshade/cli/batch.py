@@ -11,9 +11,10 @@ from typing import Protocol, TypeAlias
 from ..errors import UnshadeError
 from ..imaging.encoding import Encoding
 from ..imaging.parallel import CORES
+from ..io.formats import encoding_for
 from ..io.picture import Picture
 from ..io.reading import read
-from ..io.writing import Files, encoding_for, write
+from ..io.writing import Files, write
 from ..options import Options
 from ..pipeline.runtime import WEIGHTS, load
 from .outputs import Outputs
@@ -85,7 +86,7 @@ class Batch:
     def _maps(self, photo: Path, outputs: dict[str, Path], picture: Picture) -> Files:
         encodings = {name: encoding_for(path, picture, name) for name, path in outputs.items()}
         pictures = self.job.pictures(photo, picture, encodings)
-        return {path: (pictures[name], str(self.outputs.stamp(photo, path))) for name, path in outputs.items()}
+        return {path: (pictures[name], self.outputs.stamp(photo, path)) for name, path in outputs.items()}
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import UnshadeError
+from ..io.formats import OUTPUT_SUFFIXES
 from ..io.reading import STDERR
-from ..io.writing import OUTPUT_SUFFIXES
 from ..options import Options
 from ..pipeline.runtime import candidates
 from .arguments import parse

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UnshadeError
+from ..io.formats import check_format
 from ..io.picture import Header
 from ..io.reading import IMAGE_SUFFIXES, read_header
 from ..io.stamp import Stamp
-from ..io.writing import check_format
 from ..maps import MAPS
 from .fingerprints import identity, version
 

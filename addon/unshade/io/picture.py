@@ -17,6 +17,23 @@ class Picture:
     """An EXR's windows and primaries, which its results keep."""
     is_data: bool = False
     """Its numbers are no colours, so its file names no colour space."""
+    focal_length: float | None = None
+    """The 35 mm equivalent."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file's values as Blender takes them: it applies neither EXIF rotation nor a colour profile."""
+
+    pixels: Pixels
+    """With a channel axis. CMYK is RGB already, since Blender makes it so."""
+    orientation: int = 1
+    """EXIF's number for the turn that would set it upright."""
+    is_converted: bool = False
+    """`read` would change its colours, since it is not in sRGB."""
+    is_premultiplied: bool = False
+    focal_length: float | None = None
+    """The 35 mm equivalent."""
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,26 @@ def chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
 
 
+FIRST_CHUNK = chunk(b"IDAT", b"\x78\x01")
 LINEAR = chunk(b"gAMA", struct.pack(">I", 100_000))
 """A PNG's way to say that it holds linear light. libvips does not read it."""
 
 
 def profile(icc: bytes) -> bytes:
     return chunk(b"iCCP", b"icc\0\0" + zlib.compress(icc))
+
+
+def mend_checksum(file: bytearray, position: int) -> None:
+    """Of the chunk that holds this position."""
+    start = len(SIGNATURE)
+    while (end := start + 8 + int.from_bytes(file[start : start + 4])) < position:
+        start = end + 4
+    file[end : end + 4] = zlib.crc32(file[start + 4 : end]).to_bytes(4)
+
+
+def has_own_layout(file: bytes) -> bool:
+    """Whether the stream's header and its checksum each have a chunk of their own, as in `encode` and in no editor."""
+    return b"</x:xmpmeta>" in file.partition(FIRST_CHUNK)[0][-16:] and file[-30:-20] == b"\0\0\0\6IDAT\3\0"
 
 
 def encode(pixels: Pixels, colour_space: bytes, xmp: bytes) -> Iterator[bytes]:
@@ -45,7 +59,7 @@ def encode(pixels: Pixels, colour_space: bytes, xmp: bytes) -> Iterator[bytes]:
 
     header = struct.pack(">IIBBxxx", width, height, 8 * pixels.itemsize, COLOUR_TYPES[channels])
     yield SIGNATURE + chunk(b"IHDR", header) + colour_space + chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp)
-    yield chunk(b"IDAT", b"\x78\x01")
+    yield FIRST_CHUNK
     low, high = 1, 0  # the two sums of the whole stream's Adler-32
     for piece, checksum, length in parallel.results(compress, parallel.bands(height, width, STRIP)):
         low, high = (low + (checksum & 0xFFFF) - 1) % ADLER, (high + (checksum >> 16) + length * (low - 1)) % ADLER

@@ -12,10 +12,10 @@ import numpy as np
 import pyvips
 
 from ..errors import UnshadeError
-from ..imaging.encoding import Encoding, check_size
+from ..imaging.encoding import Encoding, check_size, premultiplied
 from . import exr, heic_raw, png, radiance
-from .icc import in_srgb
-from .picture import Header, Picture, Refusal
+from .icc import in_srgb, plain_inks
+from .picture import Header, Picture, Refusal, Stored
 from .stamp import Stamp
 
 IMAGE_SUFFIXES = heic_raw.RAW_SUFFIXES | {
@@ -44,6 +44,23 @@ def read(path: Path) -> Picture:
             raise ValueError("it has no pixels")
         check_size(header.width, header.height, Refusal)
         return header.decode()
+
+
+def read_stored(path: Path) -> Stored:
+    """Refuses the same files as `read`."""
+    picture = read(path)
+    with reporting(path):
+        try:
+            image = pyvips.Image.new_from_source(vips_source(path), "")
+        except pyvips.Error:
+            is_exr = bool(picture.exr_header)
+            return Stored(premultiplied(picture.pixels) if is_exr else picture.pixels, is_premultiplied=is_exr)
+        orientation = int(image.get("orientation")) if image.get_typeof("orientation") else 1
+        has_profile = bool(image.get_typeof("icc-profile-data"))
+        if image.get("vips-loader") not in VIPS_OPTIONS or not (has_profile or orientation != 1):
+            return Stored(picture.pixels)
+        image = plain_inks(image) if image.interpretation == "cmyk" else image
+        return Stored(np.atleast_3d(image[: min(image.bands, 4)].numpy()), orientation, has_profile)
 
 
 def read_header(path: Path) -> Header:

@@ -1,11 +1,18 @@
-"""The line in a file's metadata that marks it as Unshade's, and says what it was made from."""
+"""The line in a file's metadata that marks it as Unshade's, says what it was made from, and shows any later change."""
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-PREFIX = "unshade-output/1"
-PATTERN = re.compile(rf"{PREFIX} (\w{{16}})-(\w{{16}})-(\w{{16}})".encode())
+from . import png
+from .likeness import Likeness
+
+UNKNOWN = Likeness()
+UNSEALED = "0" * 16
+PATTERN = re.compile(
+    rb"unshade-output/[12] (?P<place>\w{16})-(?P<photo>\w{16})-(?P<recipe>\w{16})"
+    rb"(?:-(?P<shot>[0-9a-f]{4})-(?P<pattern>[0-9a-f]{64})-(?P<content>\w{16}))?"
+)
 
 
 @dataclass(frozen=True)
@@ -17,23 +24,63 @@ class Stamp:
     photo: str
     """Of the photo's name, size and time."""
     recipe: str
-    """Of the model, the options and the mask."""
+    """Of the model, the options and the masks."""
+    likeness: Likeness | None = UNKNOWN
+    """Version 1 has none."""
 
     @classmethod
     def of(cls, place: object, photo: object, recipe: object) -> "Stamp":
-        return cls(*(hashlib.sha256(ascii(part).encode()).hexdigest()[:16] for part in (place, photo, recipe)))
+        return cls(*(_digest(ascii(part).encode()) for part in (place, photo, recipe)))
 
     @classmethod
     def find(cls, metadata: bytes) -> "Stamp | None":
-        found = PATTERN.search(metadata)
-        return cls(*(part.decode() for part in found.groups())) if found else None
+        if not (found := PATTERN.search(metadata)):
+            return None
+        likeness = Likeness(int(found["shot"], 16), int(found["pattern"], 16)) if found["content"] else None
+        return cls(found["place"].decode(), found["photo"].decode(), found["recipe"].decode(), likeness)
 
     def __str__(self) -> str:
-        return f"{PREFIX} {self.place}-{self.photo}-{self.recipe}"
+        """It ends in room for the digest of the whole file, which `seal` fills in."""
+        shot, pattern = self.likeness or UNKNOWN
+        return f"unshade-output/2 {self.place}-{self.photo}-{self.recipe}-{shot:04x}-{pattern:064x}-{UNSEALED}"
+
+    def showing(self, likeness: Likeness) -> "Stamp":
+        return replace(self, likeness=likeness)
 
     def has_photo_of(self, other: "Stamp") -> bool:
-        """A photo is still the same one after it was edited in place, or moved."""
-        return self.place == other.place or self.photo == other.photo
+        """A photo is still the same one after it was moved, or edited in place. Cameras reuse names, so the place
+        alone proves nothing."""
+        if self.likeness is None or other.likeness is None:
+            return self.photo == other.photo
+        return (self.place == other.place or self.photo == other.photo) and self.likeness.matches(other.likeness)
 
     def has_result_of(self, other: "Stamp") -> bool:
         return (self.photo, self.recipe) == (other.photo, other.recipe)
+
+
+def seal(file: bytearray) -> None:
+    """Put the digest of a file's bytes into its stamp. A BMP has no stamp, and stays as it is."""
+    if found := PATTERN.search(file):
+        _put(file, found.start("content"), UNSEALED)
+        _put(file, found.start("content"), _digest(file))
+
+
+def is_untouched(file: bytes) -> bool:
+    """Whether these are provably the very bytes that Unshade wrote."""
+    if not (found := PATTERN.search(file)):
+        return False
+    if not found["content"]:
+        return png.has_own_layout(file)
+    sealed = bytearray(file)
+    seal(sealed)
+    return sealed == file
+
+
+def _put(file: bytearray, position: int, digest: str) -> None:
+    file[position : position + len(digest)] = digest.encode()
+    if file.startswith(png.SIGNATURE):
+        png.mend_checksum(file, position)
+
+
+def _digest(data: bytes | bytearray) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

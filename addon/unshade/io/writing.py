@@ -10,15 +10,12 @@ import numpy as np
 import pyvips
 
 from ..errors import UnshadeError
-from ..imaging.encoding import FLOAT, Encoding, colour_channels
-from ..maps import DATA_MAPS, LIGHT_MAPS, MAPS
+from ..imaging.encoding import colour_channels
 from . import exr, png, radiance
+from .formats import OPAQUE_SUFFIXES
 from .picture import Picture
+from .stamp import Stamp, is_untouched, seal
 
-FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
-OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
-DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".exr")
-OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
 VIPS_OPTIONS: dict[str, dict[str, object]] = {
     ".tif": {"compression": "deflate"},
     ".tiff": {"compression": "deflate"},
@@ -32,37 +29,24 @@ XMP = (
     '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="{}"/></rdf:RDF></x:xmpmeta>'
 )
 
-Files: TypeAlias = dict[Path, tuple[Picture, str]]
+Files: TypeAlias = dict[Path, tuple[Picture, Stamp]]
 
 
-def check_format(path: Path, name: str) -> None:
-    """Raise if no photo's map of this name fits the format of `path`."""
-    suffix = path.suffix.lower()
-    if name in LIGHT_MAPS and suffix not in FLOAT_SUFFIXES:
-        raise UnshadeError(f"{path}: {name} is linear float, which this format cannot hold; write .exr")
-    if MAPS[name].dtype == "uint16" and suffix not in DEEP_SUFFIXES:
-        raise UnshadeError(f"{path}: {name} needs 16 bits, which this format cannot hold; write .png, .tif or .exr")
-
-
-def encoding_for(path: Path, picture: Picture, name: str) -> Encoding:
-    """For the picture's map `name`: the closest to the picture's own encoding that the format of `path` holds."""
-    suffix, source = path.suffix.lower(), picture.encoding
-    if name in DATA_MAPS:
-        is_deep = suffix in DEEP_SUFFIXES and (MAPS[name].dtype == "uint16" or source.dtype != np.uint8)
-        return FLOAT if suffix in (".exr", ".hdr") else Encoding(np.dtype(np.uint16 if is_deep else np.uint8), True)
-    if suffix != ".exr" and exr.has_other_primaries(picture):
-        raise UnshadeError(f"{path}: this format would pass the EXR's own primaries off as sRGB; write .exr")
-    if name in LIGHT_MAPS:
-        return Encoding(np.dtype(np.float16), linear=True) if source.dtype == np.uint8 and suffix == ".exr" else FLOAT
-    if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):
-        raise UnshadeError(f"{path}: this format would lose the photo's alpha; write .png, .tif or .exr")
-    if suffix == ".exr" and source.dtype == np.float16:
-        return source
-    if suffix in (".exr", ".hdr") or (suffix in FLOAT_SUFFIXES and source.is_float):
-        return FLOAT
-    if suffix == ".png":
-        return Encoding(np.dtype(np.uint16), linear=False) if source.is_float else source
-    return Encoding(source.dtype if suffix in FLOAT_SUFFIXES else np.dtype(np.uint8), linear=False)
+def objection(path: Path, stamp: Stamp | None) -> str:
+    """Why writing to `path` would lose something, or "". With a stamp, the file there must be of the same photo."""
+    try:
+        file = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        return f"exists and cannot be read ({error.strerror})"
+    if not file:
+        return ""
+    if not (found := Stamp.find(file)):
+        return "exists and lacks Unshade's stamp"
+    if not is_untouched(file):
+        return "was changed after Unshade wrote it" if found.likeness else "is from Unshade 0.3 and may be retouched"
+    return "was made from another photo" if stamp and not found.has_photo_of(stamp) else ""
 
 
 def write(files: Files) -> None:
@@ -70,10 +54,11 @@ def write(files: Files) -> None:
     drafts = {path: path.with_name(f".unshade-{os.urandom(8).hex()}.part") for path in files}
     try:
         for path, (picture, stamp) in files.items():
-            pieces = _encode(path.suffix.lower(), picture, stamp)
+            data = bytearray().join(_encode(path.suffix.lower(), picture, str(stamp)))
+            seal(data)
             path.parent.mkdir(parents=True, exist_ok=True)
             with drafts[path].open("xb") as file:
-                file.writelines(pieces)
+                file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
@@ -86,11 +71,6 @@ def write(files: Files) -> None:
     finally:
         for draft in filter(os.path.exists, drafts.values()):
             draft.unlink()
-
-
-def _is_transparent(picture: Picture) -> bool:
-    alpha = picture.pixels[..., colour_channels(picture.pixels) :]
-    return bool((picture.encoding.plain.decode(alpha) < 1).any())
 
 
 def _encode(suffix: str, picture: Picture, stamp: str) -> Iterable[bytes]:

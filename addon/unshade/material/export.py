@@ -1,0 +1,101 @@
+"""From a set of maps to textures on disk, for the command and for Blender alike."""
+
+import re
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from ..imaging import parallel
+from ..imaging.encoding import Encoding, Pixels, colour_channels
+from ..io.formats import default_suffix, encoding_for
+from ..io.picture import Picture
+from ..io.stamp import Stamp
+from ..io.writing import objection, write
+from ..maps import MAPS
+from ..pipeline.map_set import MapSet
+from .presets import NEUTRAL, PRESETS, Channel, Texture, plain
+
+FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')  # in a file's name on Windows
+LONGEST_STEM = 200  # bytes; most file systems take 255
+
+
+def export(
+    maps: MapSet,
+    folder: Path,
+    stem: str,
+    preset: str | None = None,
+    *,
+    source: str,
+    constants: Mapping[str, float] = NEUTRAL,
+) -> list[Path]:
+    """Write a preset's textures, or without one each map as it is. Return their paths.
+
+    `source` names what the maps were made from. An earlier export of it is replaced if it is untouched. If any other
+    file is in the way, the whole set takes the next free stem: wall_2, wall_3 and so on.
+    `constants` has the metallic value, and may have a roughness for a set without that map.
+    """
+    if preset:
+        textures = [each for each in PRESETS[preset].textures if {*each.sources} <= {*maps.pixels, *NEUTRAL}]
+    else:
+        textures = [plain(name) for name in maps.pixels]
+        textures += [Texture("{}_metallic", "roughness", (Channel("metallic"),))] * bool(constants.get("metallic"))
+    stem = FORBIDDEN.sub("_", stem).encode()[:LONGEST_STEM].decode(errors="ignore").replace(".", "_").strip()
+    stamp = Stamp.of(source, source, preset)
+    has_floats = any(each.is_float and MAPS[name].content == "colour" for name, each in maps.encodings.items())
+    for number in count(1):
+        paths = paths_of(textures, folder, stem if number == 1 else f"{stem}_{number}", has_floats)
+        if not any(objection(path, stamp) for path in paths.values()):
+            break
+    like = Picture(maps.pixels[name := next(iter(maps.pixels))], maps.encodings.get("albedo", maps.encodings[name]))
+    write(
+        {
+            path: (packed(texture, maps, encoding_of(texture, path, like), constants), stamp)
+            for texture, path in paths.items()
+        }
+    )
+    return list(paths.values())
+
+
+def paths_of(textures: list[Texture], folder: Path, stem: str, is_float: bool) -> dict[Texture, Path]:
+    return {
+        texture: folder / (texture.name.format(stem) + default_suffix(texture.map, is_float and not texture.bits))
+        for texture in textures
+    }
+
+
+def encoding_of(texture: Texture, path: Path, photo: Picture) -> Encoding:
+    encoding = encoding_for(path, photo, texture.map)
+    return Encoding(np.dtype(f"uint{texture.bits}"), MAPS[texture.map].content == "data") if texture.bits else encoding
+
+
+def packed(texture: Texture, maps: MapSet, encoding: Encoding, constants: Mapping[str, float] = NEUTRAL) -> Picture:
+    content = MAPS[texture.map].content
+    sources = {name: _recoded(maps, name, encoding) for name in set(texture.sources) if name in maps.pixels}
+    if not texture.channels:
+        pixels = sources[texture.map]
+        pixels = pixels if content == "colour" else pixels[..., : colour_channels(pixels)]
+        return Picture(pixels, encoding, is_data=content == "data")
+    pixels = np.empty((*next(iter(maps.pixels.values())).shape[:2], len(texture.channels)), encoding.dtype)
+    for plane, channel in zip(np.moveaxis(pixels, 2, 0), texture.channels, strict=True):
+        if channel.source in sources:
+            values = sources[channel.source][..., channel.index]
+        else:
+            values = encoding.encode(np.array([{**NEUTRAL, **constants}[channel.source]], np.float32))
+        plane[:] = ~values if channel.inverted else values
+    return Picture(pixels, encoding, is_data=True)
+
+
+def _recoded(maps: MapSet, name: str, wanted: Encoding) -> Pixels:
+    pixels, stored = maps.pixels[name], maps.encodings[name]
+    if stored == wanted:
+        return pixels
+    result, colours = np.empty(pixels.shape, wanted.dtype), colour_channels(pixels)
+
+    def recode(rows: slice) -> None:
+        result[rows, :, :colours] = wanted.encode(stored.decode(pixels[rows, :, :colours]))
+        result[rows, :, colours:] = wanted.plain.encode(stored.plain.decode(pixels[rows, :, colours:]))
+
+    parallel.each(recode, parallel.bands(*pixels.shape[:2]))
+    return result
