@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import GeneratorError
+from .errors import CommandError
 from .settings import Settings
 
 
@@ -28,8 +28,8 @@ def shard(text: str) -> tuple[int, int]:
 
 
 SETTINGS: dict[str, tuple[Callable[[str], Any], str, str]] = {
-    "kind": (str, "KIND", "surfaces or streets"),
-    "size": (int, "PX", "width of a frame; surfaces are square and streets 4:3"),
+    "kind": (str, "KIND", "surfaces, streets or scans"),
+    "size": (int, "PX", "width of a frame; surfaces and scans are square and streets 4:3"),
     "seed": (int, "S", "with a frame's index, decides all that it shows"),
     "samples": (int, "N", "Cycles samples a pixel, for each light"),
     "suns": (int, "N", "suns that each frame is rendered under"),
@@ -66,7 +66,7 @@ def add_job(parser: ArgumentParser, needs_count: bool) -> None:
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except (GeneratorError, OSError) as error:
+    except (CommandError, OSError) as error:
         sys.exit(f"error: {error}")
 
 

@@ -1,5 +1,6 @@
 """Finds what surface frames are drawn from: families, the user's PBR sets and their skies."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,12 @@ def _files(folder: Path) -> list[Path]:
     """Hidden files are left out: macOS puts a `._` twin, which is no image, beside each file."""
     if not folder.is_dir():
         raise GeneratorError(f"{folder} is not a folder; check the path, and unzip downloads first")
-    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+    paths, seen = list[Path](), set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(Path(parent).resolve())  # a link may lead back up
+        folders[:] = sorted(name for name in folders if Path(parent, name).resolve() not in seen)
+        paths += (Path(parent, name) for name in names if not name.startswith("."))
+    return sorted(filter(Path.is_file, paths))
 
 
 @cache
@@ -50,7 +56,7 @@ def find_skies(folder: Path) -> list[Path]:
 def survey(settings: Settings) -> dict[str, list[str]]:
     """The names that frames take turns over. With other names, the same index would give another frame."""
     return {
-        "families": (settings.families or list(FAMILIES)) if settings.kind == "surfaces" else [],
+        "families": (settings.families or list(FAMILIES)) if settings.kind != "streets" else [],
         "materials": list(find_sets(Path(settings.materials))) if settings.materials else [],
         "hdris": [path.name for path in find_skies(Path(settings.hdris))] if settings.hdris else [],
     }

@@ -4,7 +4,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from datagen.errors import CommandError
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -96,13 +107,28 @@ class Config(Strict):
 
 def load(preset: str, overrides: list[str]) -> Config:
     """Read a preset, by name or path, and apply overrides such as `steps=100` or `mix.cast=0.5`."""
-    values = Config.model_validate(_read(preset)).model_dump()
+    values = parse(_read(preset)).model_dump()
     for override in overrides:
         key, _, value = override.partition("=")
         group, _, name = key.partition(".")
         table, name = (values[group], name) if name and isinstance(values.get(group), dict) else (values, key)
-        table[name] = yaml.safe_load(value)
-    return Config.model_validate(values)
+        table[name] = _yaml(value)
+    return parse(values)
+
+
+def parse(values: Any) -> Config:
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'preset'}: {fault['msg']}" for fault in error.errors())
+        raise CommandError("; ".join(faults)) from error
+
+
+def _yaml(source: Any) -> Any:
+    try:
+        return yaml.safe_load(source)
+    except yaml.YAMLError as error:
+        raise CommandError(error) from error
 
 
 def _read(preset: str) -> Any:
@@ -112,7 +138,7 @@ def _read(preset: str) -> Any:
     if preset not in shipped and not Path(preset).is_file():
         raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
     with shipped.get(preset, Path(preset)).open("rb") as file:
-        values = yaml.safe_load(file)
+        values = _yaml(file)
     if not isinstance(values, dict) or "extends" not in values:
         return values
     if (parent := str(values.pop("extends"))) not in shipped:

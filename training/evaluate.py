@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
+from datagen.commands import plain_errors
+
 from . import config
 from .devices import best_device
+from .evaluation.validation import Scores, Validation
 from .networks.delighter import Delighter
-from .reporting import plain_errors
-from .scoring import Scores, Validation
 from .weights import WeightsError, load_network
 
 

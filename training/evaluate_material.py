@@ -13,10 +13,11 @@ from PIL import Image
 from skimage.filters import gaussian
 from unshade.imaging.colour import to_linear, to_srgb
 
-from datagen.dataset import DatasetError, read_index
+from datagen.commands import plain_errors
+from datagen.dataset import DatasetError
 from datagen.frames import read_frame
 
-from .reporting import plain_errors
+from .data.rendered import index
 
 BLURS = (0, 0.7, 1.5, 3, 6)  # pixels; with DEPTHS, the settings tried for the brightness-as-height filter
 DEPTHS = (0, 1, 2, 3, 5, 8, 12, 20)  # pixels from black to white
@@ -85,8 +86,7 @@ def _saved(light: Picture) -> Bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, nargs="+", required=True, help="rendered surface datasets")
-    records = [item for folder in parser.parse_args().data for item in read_index(folder).items()]
-    frames = [read_frame(path) for path, record in records if record["split"] == "validation" and "family" in record]
+    frames = [read_frame(path) for path in index(parser.parse_args().data, "surfaces", "validation")]
     if not frames:
         raise DatasetError("no validation frames of surfaces; render more")
     photos = [_saved(frame["image"]) for frame in frames]

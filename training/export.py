@@ -15,9 +15,10 @@ import torch
 from torch import Tensor
 from unshade.pipeline.runtime import WITH_MAPS
 
+from datagen.commands import plain_errors
+
 from .networks.base import Part
 from .networks.refiner import Refiner
-from .reporting import plain_errors
 from .weights import STEP, VERSION, WeightsError, load_network, part_path, write_atomically
 
 TOLERANCE = 1e-3

@@ -13,8 +13,9 @@ from unshade.pipeline.runtime import VERSION
 
 from . import optimiser
 from .config import Config
-from .networks import NETWORKS, Network
+from .networks.base import Network
 from .networks.unet import UNet
+from .registry import NETWORKS
 
 Weights: TypeAlias = dict[str, Tensor]
 

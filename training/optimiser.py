@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from .config import Config
-from .networks import Network
+from .networks.base import Network
 
 
 class Muon(torch.optim.Optimizer):

@@ -13,15 +13,15 @@ from tqdm import tqdm
 from unshade.imaging.colour import Linear
 from unshade.imaging.encoding import Encoding
 
+from datagen.commands import plain_errors
 from datagen.dataset import read_index
 from datagen.frames import read_frame, street_under
 
 from .data.depths import FAULTS, field_of_view, spoiled, true_light
-from .intrinsic import cross, datasets
-from .intrinsic.measures import BRIGHTEST_LIGHT, errors
-from .intrinsic.street import Street
-from .intrinsic.table import Table, markdown
-from .reporting import plain_errors
+from .evaluation import cross_rendering, datasets
+from .evaluation.metrics import BRIGHTEST_LIGHT, errors
+from .evaluation.street import Street
+from .evaluation.table import Table, markdown
 
 Frames: TypeAlias = dict[Path, dict[str, Any]]
 
@@ -86,7 +86,7 @@ def main() -> None:
     index = {path: record for folder in args.data for path, record in read_index(folder).items()}
     frames = {path: record for path, record in index.items() if args.split in ("all", record["split"])}
     if any(len(record["suns"]) > 1 for record in frames.values()):
-        print(cross.score({"scene": relight}, views), end="\n\n")
+        print(cross_rendering.score({"scene": relight}, views), end="\n\n")
     else:
         print("Cross rendering needs each street under two suns; render with --suns 2.\n")
     print(light_errors(frames), renderer_errors(frames), sep="\n\n")

@@ -15,13 +15,14 @@ from torch import Tensor, distributed, nn
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
+from datagen.commands import plain_errors
+
 from . import config as presets
 from . import optimiser, weights
 from .config import Config
 from .devices import best_device
-from .networks import NETWORKS, Network
-from .networks.base import Report
-from .reporting import plain_errors
+from .networks.base import Network, Report
+from .registry import NETWORKS
 
 GPU_STEPS = 10
 
@@ -130,7 +131,7 @@ def _resumed(path: Path, config: Config) -> dict[str, Any] | None:
     if not path.exists():
         return None
     saved = weights.read_checkpoint(path)
-    before = Config.model_validate(saved["config"])
+    before = presets.parse(saved["config"])
     if changed := [key for key, value in config if key not in ("workers", "compile") and getattr(before, key) != value]:
         raise weights.WeightsError(f"{path} was trained with other {', '.join(changed)}; use a new --out and --init")
     return saved

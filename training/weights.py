@@ -12,13 +12,16 @@ import torch
 from torch import Tensor
 from unshade.pipeline.runtime import VERSION
 
+from datagen.errors import CommandError
+
 from . import migration
-from .networks import NETWORKS, Network
+from .networks.base import Network
+from .registry import NETWORKS
 
 STEP = ":step"  # ends the name of the size of one step in a kernel that is stored as 8-bit integers
 
 
-class WeightsError(Exception):
+class WeightsError(CommandError):
     """A checkpoint or model cannot be used as asked; the message says why."""
 
 

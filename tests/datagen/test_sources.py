@@ -44,6 +44,16 @@ def test_downloads_are_found_under_their_own_names(tmp_path):
     assert sources.find_sets(tmp_path) == expected
 
 
+def test_linked_folders_are_followed_even_in_a_circle(tmp_path):
+    for folder in ("chosen", "downloads/bark"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "downloads/bark/bark_diff_1k.jpg").touch()
+    (tmp_path / "chosen/link").symlink_to(tmp_path / "downloads")
+    (tmp_path / "downloads/back").symlink_to(tmp_path / "chosen")
+    expected = {"bark": {"colour": tmp_path / "chosen/link/bark/bark_diff_1k.jpg"}}
+    assert sources.find_sets(tmp_path / "chosen") == expected
+
+
 def test_a_download_gives_linear_colour_raw_roughness_and_a_modest_height(tmp_path):
     ramp = np.abs(np.linspace(-1, 1, 64)) * np.ones((32, 1))
     Image.new("RGB", (64, 32), (128, 64, 255)).save(tmp_path / "wall_diff_1k.png")

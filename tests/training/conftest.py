@@ -1,7 +1,38 @@
+import numpy as np
 import pytest
+from PIL import Image
+
+from datagen.dataset import split_of
+from datagen.job import Job
+from datagen.settings import Settings
 
 
 @pytest.fixture(autouse=True)
 def scratch_directory(tmp_path, monkeypatch):
-    """Training caches decoded frames under the working directory."""
+    """Training keeps its cache under the working directory."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def street_frame(tmp_path_factory):
+    """One street from real Cycles under two suns, of a city that no shipped weights were trained on."""
+    folder = tmp_path_factory.mktemp("streets")
+    job = Job(folder, Settings(kind="streets", size=128, samples=2, seed=11), 2, shard=(1, 2))
+    job.render(*job.start())
+    return folder
+
+
+@pytest.fixture
+def fsvg_folder(tmp_path):
+    """A frame of each split in FSVG's layout: a wall below two rows of sky, with its left half in shadow."""
+    folder = tmp_path / "gta_train"
+    (folder / "001").mkdir(parents=True)
+    names = {split_of(f"001/{number:06d}_final.webp"): f"001/{number:06d}" for number in range(40)}
+    albedo = np.full((12, 16, 3), (200, 150, 100), np.uint8)
+    final, disparity = albedo.copy(), np.full_like(albedo, (1, 2, 3))
+    final[:, :8] //= 2
+    disparity[:2] = 0
+    for name in names.values():
+        for layer, pixels in {"final": final, "albedo": albedo, "disparity": disparity}.items():
+            Image.fromarray(pixels).save(folder / f"{name}_{layer}.webp", lossless=True)
+    return folder

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import torch
 from PIL import Image
+from unshade.pipeline.libraries import onnx_runtime
 from unshade.pipeline.runtime import Model
 
 from training import config, optimiser, weights
-from training.networks import NETWORKS
 from training.networks.paper import PaperNet
+from training.registry import NETWORKS
 from training.train import train
 
 RELEASES = {1: "d254302", 2: "3a2a302"}  # the last commit that wrote each format version
@@ -39,7 +39,7 @@ def test_version_1_weights_compute_what_they_did(tmp_path, suffix):
     checkpoint = {"version": 1, "config": {"network": "surface"}, "network": stored, "optimisers": [{}]}
     torch.save(checkpoint, released_model.with_suffix(".pt"))
     photo, guide = sample_inputs()
-    old = onnxruntime.InferenceSession(released_model)
+    old = onnx_runtime().InferenceSession(released_model)
     before = old.run(None, {"log_photo": photo, "guide": np.delete(guide, [3, 4, 5], 1)})[0]
     after = weights.load_network(released_model.with_suffix(suffix))[1].unet.run(photo, guide)[0]
     assert np.abs(before).mean() > 0.05

@@ -1,9 +1,8 @@
 """Street frames as the rendering module meets them: depth with a user's faults, a light, and the true shading."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,9 +12,11 @@ from unshade.imaging.resample import resize, shrink
 from unshade.relighting.depth import inverse_depth_of
 from unshade.relighting.features import shape_of
 
-from datagen.dataset import DatasetError, read_index, read_settings
+from datagen.dataset import DatasetError
 from datagen.frames import read_frame, street_under
 from datagen.lighting import Sun
+
+from .rendered import index
 
 SKY = 9000  # metres
 FAULTS = {"exact": 0.35, "blurred": 0.2, "noisy": 0.15, "8-bit": 0.1, "8-bit inverse": 0.2}
@@ -48,8 +49,7 @@ def spoiled(depth: NDArray[np.float32], fault: str, rng: np.random.Generator) ->
     return depth, False
 
 
-@dataclass
-class Lit:
+class Lit(NamedTuple):
     """One picture, or with a first axis a batch."""
 
     shape: Tensor  # as `Shape.features`
@@ -60,10 +60,7 @@ class Lit:
 
 class Depths:
     def __init__(self, folders: list[Path], split: str, seed: int) -> None:
-        streets = [folder for folder in folders if read_settings(folder)["kind"] == "streets"]
-        self.frames = [item for each in streets for item in read_index(each).items() if item[1]["split"] == split][
-            :KEPT
-        ]
+        self.frames = list(index(folders, "streets", split).items())[:KEPT]
         if not self.frames:
             raise DatasetError(f"no {split} frames of streets in {', '.join(map(str, folders))}; render more")
         self.seed = seed

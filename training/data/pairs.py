@@ -7,13 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 from unshade.pipeline.coarse_to_fine import RATIO, SLACK, THUMBNAIL
+from unshade.pipeline.log_gain import exposure_of
 
 from ..config import Mix
 from . import camera, streets
-from .dice import Dice
+from .batch_random import BatchRandom
+from .frame_pool import FramePool, Streets
 from .remix import Remix, Remixer
-from .supply import Streets, Supply
-from .view import View
+from .sampling import View
 
 USES = 36  # pairs that are remixed from each frame, on average
 HELD_OUT = 256  # the most frames of a kind that validation draws on
@@ -34,40 +35,44 @@ class Pair(NamedTuple):
     light: Tensor  # count × 6, for streets in the sun; else 0
 
 
+def exposures(photos: Tensor) -> Tensor:
+    return exposure_of(photos, dim=(1, 2, 3), keepdim=True).clamp(min=1e-4)
+
+
 class Pairs:
     remixer: Remixer
     streets: Streets
 
-    def __init__(self, supply: Supply, mix: Mix, crop: int, count: int, seed: int, length: int = 128) -> None:
+    def __init__(self, pool: FramePool, mix: Mix, crop: int, count: int, seed: int, length: int = 128) -> None:
         """A round of `length` batches shares its frames. Held-out pairs are whole photos rather than crops."""
-        self.supply, self.mix, self.crop, self.count, self.seed = supply, mix, crop, count, seed
+        self.pool, self.mix, self.crop, self.count, self.seed = pool, mix, crop, count, seed
         self.length, self.round = length, -1
 
     def batch(self, number: int) -> Pair:
         self._restock(number // self.length)
-        dice = Dice(self.count, np.random.default_rng([self.seed, 0, number]), self.supply.device)
-        ratio = np.where(dice.chance(self.mix.refined), RATIO, dice.spread(SLACK, RATIO * SLACK))
-        ratio *= not self.supply.is_held_out
-        view = View.of(np.maximum(self.crop, 2 * np.round(THUMBNAIL * ratio / 2)).astype(int), self.crop, dice)
+        random = BatchRandom(self.count, np.random.default_rng([self.seed, 0, number]), self.pool.device)
+        ratio = np.where(random.chance(self.mix.refined), RATIO, random.log_uniform(SLACK, RATIO * SLACK))
+        ratio *= not self.pool.is_held_out
+        view = View.of(np.maximum(self.crop, 2 * np.round(THUMBNAIL * ratio / 2)).astype(int), self.crop, random)
         (pictures, maps, is_lit, has_camera), light = self._remixed(view)
         is_unlit = (pictures[0] == pictures[1]).flatten(1).all(1)
 
-        some, numbers = view.only(has_camera)
+        some, numbers = view.subset(has_camera)
         developed = camera.to_srgb(pictures)
         if some.count:
-            developed[:, numbers] = camera.developed(pictures[:, numbers], some)
+            developed[:, numbers] = camera.developed(pictures[:, numbers], some.random)
         thumbnail, crop = view.split(developed.clamp(0, 1))
         if some.count:
-            focused = camera.focused(crop[:, numbers], some).clamp(0, 1)
-            focused[0] = camera.saved(focused[0], some)
+            focused = camera.focused(crop[:, numbers], some.random).clamp(0, 1)
+            focused[0] = camera.saved(focused[0], some.random)
             crop[:, numbers] = torch.where(is_unlit[numbers, None, None, None], focused[0], focused)
         thumbnail, crop = camera.to_linear(thumbnail), camera.to_linear(crop)
 
-        level = thumbnail[0].sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-4)  # as unshade's `exposure`
+        level = exposures(thumbnail[0])
         small_maps, maps = view.split(maps)
-        if self.supply.is_scene:
+        if self.pool.has_streets:
             small_maps, maps = _scene_maps(thumbnail, small_maps), _scene_maps(crop, maps)
-        level = level * view.normal(0, 0.1)[..., None].exp()
+        level = level * random.normal(0, 0.1)[..., None].exp()
         return Pair(
             crop[0],
             crop[1],
@@ -77,7 +82,7 @@ class Pairs:
             small_maps,
             view.placement(),
             level,
-            view.put(is_lit) > 0,
+            random.tensor(is_lit) > 0,
             light,
         )
 
@@ -85,31 +90,31 @@ class Pairs:
         if number != self.round:
             if self.round >= 0:  # two rounds of frames may not fit in memory
                 del self.remixer
-                if self.supply.is_scene:
+                if self.pool.has_streets:
                     del self.streets
             self.round, rng = number, np.random.default_rng([self.seed, 1, number])
             count = self.count * self.length / USES
             # Streets borrow the surfaces' markings. They need no lighting, so more of them are cheap.
             counts = [math.ceil(count * max(1 - self.mix.streets, 0.25)), math.ceil(4 * count)]
-            surfaces, streets = [HELD_OUT] * 2 if self.supply.is_held_out else counts
-            self.remixer = Remixer(self.supply.surfaces(surfaces, rng), self.supply.masks, self.mix)
-            if self.supply.is_scene:
-                self.streets = self.supply.streets(streets, rng)
+            surfaces, streets = [HELD_OUT] * 2 if self.pool.is_held_out else counts
+            self.remixer = Remixer(self.pool.surfaces(surfaces, rng), self.pool.masks, self.mix)
+            if self.pool.has_streets:
+                self.streets = self.pool.streets(streets, rng)
 
     def _remixed(self, view: View) -> tuple[Remix, Tensor]:
         """For the scene network, the one map is the sky. The second value is the light."""
         light = view.points.new_zeros(view.count, 6)
-        if not self.supply.is_scene:
+        if not self.pool.has_streets:
             remix = self.remixer.pictures(view)
             return remix._replace(pictures=remix.pictures[:2]), light
-        is_street, has_camera = view.chance(self.mix.streets), view.chance(self.mix.camera)
+        is_street, has_camera = view.random.chance(self.mix.streets), view.random.chance(self.mix.camera)
         pictures, sky = (
             view.points.new_zeros(*shape, view.points.shape[2]) for shape in ((3, view.count, 3), (view.count, 1))
         )
-        some, numbers = view.only(~is_street)
+        some, numbers = view.subset(~is_street)
         if some.count:
             pictures[:, numbers], _, _, has_camera[~is_street] = self.remixer.pictures(some)
-        some, numbers = view.only(is_street)
+        some, numbers = view.subset(is_street)
         if some.count:
             pictures[:, numbers], sky[numbers], light[numbers] = streets.pictures(
                 self.streets, self.remixer.painter, self.mix, some

@@ -16,15 +16,19 @@ CACHE = Path("runs/cache/2")  # the number changes whenever what is cached does
 FAR = 300  # metres; the sky is put there
 
 
+def index(folders: list[Path], kind: str, split: str) -> dict[Path, dict[str, Any]]:
+    folders = [folder for folder in folders if read_settings(folder)["kind"] == kind]
+    return {path: r for folder in folders for path, r in read_index(folder).items() if r["split"] == split}
+
+
 class Rendered:
     """Each item is one frame under one of its suns."""
 
     def __init__(self, folders: list[Path], kind: str, split: str) -> None:
-        folders = [folder for folder in folders if read_settings(folder)["kind"] == kind]
-        index = {path: r for folder in folders for path, r in read_index(folder).items() if r["split"] == split}
+        records = index(folders, kind, split)
         self.kind = kind
-        self.subjects = {record["subject"] for record in index.values()}
-        self.items = [(path, record, sun) for path, record in index.items() for sun in range(len(record["suns"]))]
+        self.subjects = {record["subject"] for record in records.values()}
+        self.items = [(path, record, sun) for path, record in records.items() for sun in range(len(record["suns"]))]
 
     def __len__(self) -> int:
         return len(self.items)
@@ -55,11 +59,8 @@ def _street(frame: dict[str, NDArray[np.float32]], record: dict[str, Any], sun: 
     """Albedo, under the sky, under the sun, direct light that arrives, and that is blocked, sky mask, and place."""
     camera, (rows, columns) = record["camera"], np.indices(frame["depth"].shape) + 0.5
     rays = np.dstack([(columns - camera["cx"]) / camera["fx"], (camera["cy"] - rows) / camera["fy"], -(rows**0)])
-    place = rays @ np.transpose(camera["rotation"]) * frame["depth"].clip(0, FAR)[..., None] + [
-        0,
-        0,
-        camera["position"][2],
-    ]
+    place = rays @ np.transpose(camera["rotation"]) * frame["depth"].clip(0, FAR)[..., None]
+    place[..., 2] += camera["position"][2]
     direct, shadow = frame[f"shading{sun}"], frame[f"shadow{sun}"].clip(0, 1)
     passes = [frame["albedo"], frame["sky"].clip(0, 50), frame[f"sun{sun}"].clip(0, 50)]
     return [*passes, direct * (1 - shadow), direct * shadow, frame["sky_mask"], place]

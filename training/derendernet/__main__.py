@@ -5,10 +5,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from datagen.commands import plain_errors
+
 from .. import config
-from ..intrinsic import cross, datasets, detection, iiw, scores
-from ..intrinsic.table import Table, markdown
-from ..reporting import plain_errors
+from ..evaluation import cross_rendering, datasets, detection, iiw, scores
+from ..evaluation.table import Table, markdown
 from ..train import train
 from . import methods
 
@@ -37,7 +38,7 @@ def _scored(models: list[str], views: list[datasets.View]) -> Table:
 
 def cross_render(args: argparse.Namespace) -> Table:
     loaded = {name: methods.load_paper(name).relight for name in args.models}
-    return cross.score(loaded, datasets.views(args.data, args.split))
+    return cross_rendering.score(loaded, datasets.views(args.data, args.split))
 
 
 def judge(args: argparse.Namespace) -> str:

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from ..config import Config
-from ..data.dice import Dice
-from ..intrinsic.datasets import View
+from ..data.batch_random import BatchRandom
+from ..evaluation.datasets import View
 from .preprocessing import GAMMA, normals, pseudo_shading, shadow_prior
 
 HELD = 2000  # views, at 1.4 MB for each of their suns; a larger dataset comes through in portions
@@ -36,14 +36,14 @@ class Batches:
     def __call__(self, number: int) -> Batch:
         config, settings = self.config, self.config.derendernet
         held = self.portion(number * config.batch // HELD % self.portions)
-        dice = Dice(config.batch, np.random.default_rng([config.seed, number]), self.device)
-        chosen = dice.index(dice.rng.integers(len(held[0]), size=config.batch))
+        random = BatchRandom(config.batch, np.random.default_rng([config.seed, number]), self.device)
+        chosen = random.index(random.rng.integers(len(held[0]), size=config.batch))
         pictures, disparity, focal = (tensor[chosen].float() for tensor in held)
-        mirrored = dice.each(dice.chance(0.5))[..., None] > 0
+        mirrored = random.each(random.chance(0.5))[..., None] > 0
         pictures, disparity = (torch.where(mirrored, tensor.flip(3), tensor) for tensor in (pictures, disparity))
         image, albedo, valid = pictures.split(3, 1)
         prior = shadow_prior(pseudo_shading(image, albedo), settings.lit)
-        noisy = disparity * (settings.depth_noise * dice.noise(*disparity.shape[1:])).exp()
+        noisy = disparity * (settings.depth_noise * random.noise(*disparity.shape[1:])).exp()
         return Batch(image, albedo, valid, prior, normals(disparity, focal), noisy)
 
     def _read(self, portion: int) -> list[Tensor]:

@@ -6,8 +6,8 @@ import unshade
 from unshade.imaging.colour import Linear
 
 from ..devices import best_device
-from ..intrinsic.scores import Layers
-from ..intrinsic.street import Street
+from ..evaluation.scores import Layers
+from ..evaluation.street import Street
 from ..weights import WeightsError, load_network
 from .network import DeRenderNet
 

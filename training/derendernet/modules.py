@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..intrinsic.pictures import SIZE
+from ..evaluation.pictures import SIZE
 from ..networks.base import Part
 
 CODE = 1024

@@ -10,10 +10,10 @@ from torch import Tensor
 from unshade.imaging.colour import Linear, to_srgb
 
 from ..config import Config
-from ..intrinsic import datasets, scores
-from ..intrinsic.pictures import resized
-from ..intrinsic.scores import Layers
-from ..intrinsic.street import Street
+from ..evaluation import datasets, scores
+from ..evaluation.pictures import resized
+from ..evaluation.scores import Layers
+from ..evaluation.street import Street
 from ..networks.base import Network, Part, Report
 from . import losses
 from .batches import Batch, Batches

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from ..config import Config
+from ..data.frame_pool import FramePool
 from ..data.pairs import Pair, Pairs
-from ..data.supply import Supply
-from ..scoring import Validation
+from ..evaluation.validation import Validation
 from .base import Network, Report
 
 
@@ -20,8 +20,8 @@ class Delighter(Network):
         """The crops' albedo, and their maps if the network has any."""
 
     def batches(self, config: Config, data: list[Path], device: torch.device) -> Callable[[int], Pair]:
-        supply = Supply(data, "train", config, device)
-        return Pairs(supply, config.mix, config.crop, config.batch, config.seed, config.round).batch
+        pool = FramePool(data, "train", config, device)
+        return Pairs(pool, config.mix, config.crop, config.batch, config.seed, config.round).batch
 
     def validator(self, config: Config, data: list[Path], device: torch.device) -> Callable[[], Report]:
         validation = Validation(data, config, device)

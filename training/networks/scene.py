@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..data.pairs import Pair
-from ..intrinsic.measures import SHADOWED
+from ..evaluation.metrics import SHADOWED
 from .surface import SurfaceNet
 from .unet import BOTTLENECK, UNet
 

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor
 from torch.nn import functional
-from unshade.pipeline.log_gain import FLOOR
+from unshade.pipeline.log_gain import FLOOR, factor
 
 from ..config import Config
-from ..data.pairs import Pair
+from ..data.pairs import Pair, exposures
 from . import losses
 from .base import Part
 from .delighter import Delighter
@@ -14,16 +14,17 @@ from .refiner import Refiner
 from .unet import UNet
 
 
-def _packed(pictures: Tensor) -> Tensor:
+def _channels_last(pictures: Tensor) -> Tensor:
     return pictures.contiguous(memory_format=torch.channels_last)
 
 
 def _logs(batch: Pair, *pictures: Tensor) -> list[Tensor]:
-    return [_packed((picture / batch.exposure + FLOOR).log()) for picture in pictures]
+    return [_channels_last((picture / batch.exposure + FLOOR).log()) for picture in pictures]
 
 
-def _lifted(photo: Tensor, lift: Tensor, exposure: Tensor) -> Tensor:
-    return torch.maximum((photo + FLOOR * exposure) * lift.exp() - FLOOR * exposure, 0.1 * photo).clamp(max=1)
+def albedo_of(photo: Tensor, log_gain: Tensor, exposure: Tensor) -> Tensor:
+    photo = photo.clamp(min=1e-9)
+    return (photo * factor(log_gain.exp(), photo, exposure)).clamp(max=1)
 
 
 def _guide(result: Tensor, seen: Tensor, placement: Tensor) -> Tensor:
@@ -44,19 +45,21 @@ class SurfaceNet(Delighter):
         return {"": self.unet, "refiner": self.refiner}
 
     def passes(self, batch: Pair) -> tuple[list[Tensor], Tensor]:
-        """The results for the thumbnail, for the crop, and for the crop by the refiner; and the deepest features."""
+        """The results for the thumbnail, for the crop, and for the crop by the refiner; and the bottleneck."""
         photo, small = _logs(batch, batch.photo, batch.thumbnail)
         first, overview = self.unet.with_bottleneck(
-            small, _packed(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape))
+            small, _channels_last(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape))
         )
         guide = _guide(first, small, batch.placement)
-        second, _ = self.unet.with_bottleneck(photo, _packed(torch.cat([guide, torch.ones_like(guide[:, :1])], 1)))
+        second, _ = self.unet.with_bottleneck(
+            photo, _channels_last(torch.cat([guide, torch.ones_like(guide[:, :1])], 1))
+        )
         coarser = functional.avg_pool2d(batch.placement.movedim(3, 1), 2).movedim(1, 3)
-        return [first, second, self.refiner(photo, _packed(_guide(first, small, coarser)))], overview
+        return [first, second, self.refiner(photo, _channels_last(_guide(first, small, coarser)))], overview
 
     def predict(self, batch: Pair, refined: bool = False) -> tuple[Tensor, Tensor]:
-        lift, maps = self.passes(batch)[0][1 + refined].chunk(2, 1)
-        return _lifted(batch.photo, lift, batch.exposure), maps
+        log_gain, maps = self.passes(batch)[0][1 + refined].chunk(2, 1)
+        return albedo_of(batch.photo, log_gain, batch.exposure), maps
 
     def loss(self, batch: Pair, config: Config) -> Tensor:
         results, overview = self.passes(batch)
@@ -70,8 +73,8 @@ class SurfaceNet(Delighter):
         truths = [(small - forgiven, small_albedo, batch.thumbnail_maps), crop, crop]
         total = self.light_error(overview, batch)
         for result, (lit, unlit, maps) in zip(results, truths, strict=True):
-            lift, predicted = result.chunk(2, 1)
-            error = losses.error(lit + lift, unlit, level, config.loss)
+            log_gain, predicted = result.chunk(2, 1)
+            error = losses.error(lit + log_gain, unlit, level, config.loss)
             # A picture that is nearly right counts for more, so that hopeless ones do not drown out leaving well alone.
             total = total + torch.log1p(error / config.loss.tolerance).mean() * config.loss.tolerance
             total = total + config.loss.maps * self.maps_error(predicted, maps, batch)
@@ -84,8 +87,8 @@ class SurfaceNet(Delighter):
         """How much a sixth of the results change when they are de-lit again."""
         few = Pair(*(part[: len(part) // 6 + 1] for part in batch))
         first, second = (result[: len(few.photo), :3].detach() for result in results[:2])
-        thumbnail, photo = _lifted(few.thumbnail, first, few.exposure), _lifted(few.photo, second, few.exposure)
-        exposure = thumbnail.sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-4)
+        thumbnail, photo = albedo_of(few.thumbnail, first, few.exposure), albedo_of(few.photo, second, few.exposure)
+        exposure = exposures(thumbnail)
         again, _ = self.passes(few._replace(photo=photo, thumbnail=thumbnail, exposure=exposure))
         return torch.stack([result[:, :3].abs().mean() for result in again]).sum() / 3
 

@@ -11,7 +11,7 @@ from unshade.imaging.colour import Linear
 from datagen.dataset import DatasetError
 
 from .datasets import View
-from .measures import BRIGHTEST_LIGHT, errors
+from .metrics import BRIGHTEST_LIGHT, errors
 from .street import Street
 from .table import Table
 

@@ -10,8 +10,8 @@ from datagen.dataset import DatasetError, read_index
 from datagen.frames import read_frame
 from training.derendernet import methods
 from training.derendernet.preprocessing import normals
-from training.intrinsic import cross, datasets, scores
-from training.intrinsic.pictures import resized
+from training.evaluation import cross_rendering, datasets, scores
+from training.evaluation.pictures import resized
 
 
 def test_fsvg_is_read_at_the_papers_size(fsvg_folder):
@@ -29,7 +29,7 @@ def test_unusable_data_is_named(fsvg_folder, tmp_path):
     with pytest.raises(DatasetError, match="nowhere holds neither"):
         datasets.views([tmp_path / "nowhere"])
     with pytest.raises(DatasetError, match="two suns"):
-        cross.score({}, datasets.views([fsvg_folder]))
+        cross_rendering.score({}, datasets.views([fsvg_folder]))
     for path in fsvg_folder.rglob("*_albedo.webp"):
         path.write_bytes(b"RIFF")
     with pytest.raises(DatasetError, match=r"_albedo\.webp cannot be read"):
@@ -64,7 +64,7 @@ def test_cross_rendering_is_scored_against_the_other_sun(street_frame):
         (lit,) = (one for one in streets if one.photo is donor)
         return street.albedo * lit.shading, lit.shading
 
-    table = cross.score({"truth": truth}, [lambda: streets])
+    table = cross_rendering.score({"truth": truth}, [lambda: streets])
     for layer in ("shading", "shadowless"):
         assert table.mean("truth, swapped", layer).mse == approx(0, abs=1e-9)
         assert table.mean("truth, own light", layer).mse > 1e-4

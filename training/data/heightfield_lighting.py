@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .dice import Dice
+from .batch_random import BatchRandom
 
 # Directions whose multiples fall on pixels, so that no height is interpolated.
 AXES = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
@@ -32,11 +32,11 @@ class Daylight:
     specular: Tensor  # the Principled BSDF's level
 
     @classmethod
-    def random(cls, dice: Dice) -> "Daylight":
-        width = np.where(dice.chance(0.7), dice.between(0.8, 4), dice.between(4, 45))
-        angles = np.radians([dice.rng.triangular(14, 40, 80, dice.count), width])
-        values = [*angles, dice.between(-0.3, 1), dice.between(0, 1.6) ** 2, dice.between(0.1, 0.5)]
-        return cls(AXES[dice.rng.integers(8)], *(dice.each(value)[..., None] for value in values))
+    def random(cls, random: BatchRandom) -> "Daylight":
+        width = np.where(random.chance(0.7), random.between(0.8, 4), random.between(4, 45))
+        angles = np.radians([random.rng.triangular(14, 40, 80, random.count), width])
+        values = [*angles, random.between(-0.3, 1), random.between(0, 1.6) ** 2, random.between(0.1, 0.5)]
+        return cls(AXES[random.rng.integers(8)], *(random.each(value)[..., None] for value in values))
 
 
 def lit(albedo: Tensor, height: Tensor, normal: Tensor, roughness: Tensor, day: Daylight) -> tuple[Tensor, Tensor]:

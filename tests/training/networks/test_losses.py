@@ -3,8 +3,8 @@ import torch
 from unshade.pipeline.runtime import WEIGHTS
 
 from training import config, optimiser, weights
+from training.data.frame_pool import FramePool
 from training.data.pairs import Pairs
-from training.data.supply import Supply
 from training.networks import losses
 from training.networks.scene import SceneNet
 
@@ -20,12 +20,12 @@ def test_muon_keeps_a_step_s_directions_and_evens_their_sizes(shape):
 
 def test_alignment_forgives_a_photo_s_level_but_not_a_shadow_s_ghost(fresh_frames, monkeypatch):
     settings = ["stock=1", "mix.relit=0", "loss.maps=0", "loss.sharpness=0"]
-    supply = Supply([fresh_frames], "train", config.load("surface", settings), torch.device("cpu"))
-    batch = Pairs(supply, config.Mix(unlit=1), 128, 2, seed=0).batch(0)
+    pool = FramePool([fresh_frames], "train", config.load("surface", settings), torch.device("cpu"))
+    batch = Pairs(pool, config.Mix(unlit=1), 128, 2, seed=0).batch(0)
     network = weights.load_network(WEIGHTS / "surface.onnx")[1]
 
-    def loss(lift, aligned):
-        monkeypatch.setattr(network, "passes", lambda _: ([lift.expand(2, 6, 128, 128)] * 3, lift))
+    def loss(log_gain, aligned):
+        monkeypatch.setattr(network, "passes", lambda _: ([log_gain.expand(2, 6, 128, 128)] * 3, log_gain))
         return network.loss(batch, config.load("surface", [*settings, f"loss.aligned={aligned}"])).item()
 
     level, ghost = torch.tensor(0.2), torch.where(torch.arange(128) < 64, 0.2, -0.2)
@@ -46,7 +46,7 @@ def test_a_faint_ghost_costs_as_much_on_gravel_as_on_plaster():
     assert cost(gravel, 1) == pytest.approx(cost(0, 1) - cost(0, 0), rel=0.1)
 
 
-def test_an_even_chance_of_shadow_is_drawn_as_one():
+def test_an_even_chance_of_shadow_is_procedural_as_one():
     truth, guesses = torch.zeros(2, 3, 1, 1), torch.linspace(-1.5, 0, 31)
     truth[0, 0] = -1.5
     errors = [SceneNet.maps_error(None, truth * 0 + torch.eye(3)[0, :, None, None] * g, truth, None) for g in guesses]
@@ -54,10 +54,10 @@ def test_an_even_chance_of_shadow_is_drawn_as_one():
 
 
 def test_maps_drawn_from_the_light_have_its_edges_and_leave_unlit_paint_flat():
-    network, lift, middle = SceneNet().unet, torch.zeros(1, 3, 32, 32), torch.zeros(1, 3, 16, 16)
+    network, log_gain, middle = SceneNet().unet, torch.zeros(1, 3, 32, 32), torch.zeros(1, 3, 16, 16)
     features = torch.zeros(1, 64, 8, 8)
     network.head_for_light.bias.data[3:9] = 1
-    assert not network.from_light(features, lift, middle).any()
-    lift[..., 13] = 1
-    across = network.from_light(features, lift, middle)[0, 0, 5]
+    assert not network.from_light(features, log_gain, middle).any()
+    log_gain[..., 13] = 1
+    across = network.from_light(features, log_gain, middle)[0, 0, 5]
     assert across[13] > 1 and across[[12, 14]].abs().max() < 0.1

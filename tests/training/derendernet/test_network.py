@@ -8,7 +8,7 @@ from training import config, export, weights
 from training.derendernet import __main__ as commands
 from training.derendernet import batches
 from training.derendernet.network import DeRenderNet
-from training.intrinsic import datasets
+from training.evaluation import datasets
 
 CPU = torch.device("cpu")
 TINY = ["batch=1", "workers=0"]

@@ -6,7 +6,7 @@ from PIL import Image
 from pytest import approx
 
 from datagen.dataset import DatasetError
-from training.intrinsic import detection, iiw, measures
+from training.evaluation import detection, iiw, metrics
 
 
 def grey(*rows):
@@ -15,22 +15,22 @@ def grey(*rows):
 
 def test_mse_fits_one_scale_and_leaves_the_sky_out():
     # The best scale is 0.4, which misses both pixels by 0.2.
-    assert measures.mse(grey([1, 1, 9]), grey([0.2, 0.6, 0]), np.array([[True, True, False]])) == approx(0.04)
+    assert metrics.mse(grey([1, 1, 9]), grey([0.2, 0.6, 0]), np.array([[True, True, False]])) == approx(0.04)
 
 
 def test_lmse_forgives_a_wrong_scale_except_where_it_changes():
     truth, valid = np.full((2, 20, 3), 0.5, np.float32), np.ones((2, 20), bool)
     estimate = truth * grey([1] * 10 + [3] * 10)
     # Of 19 windows, one holds 0.5 and 1.5. Scaled by 0.4, those miss by 0.3 and 0.1.
-    assert measures.lmse(estimate, truth, valid) == approx(0.05 / 19)
-    assert measures.mse(estimate, truth, valid) == approx(0.05)
+    assert metrics.lmse(estimate, truth, valid) == approx(0.05 / 19)
+    assert metrics.mse(estimate, truth, valid) == approx(0.05)
 
 
 def test_dssim_of_a_flat_picture_against_a_checkerboard():
     truth = grey(*(0.4 + 0.2 * (np.indices((64, 64)).sum(0) % 2)))
     # The means agree, and the variance is 0.01, so SSIM is C2 / (0.01 + C2).
     expected = (1 - 0.0009 / 0.0109) / 2
-    assert measures.dssim(np.ones_like(truth), truth, np.ones((64, 64), bool)) == approx(expected, abs=1e-3)
+    assert metrics.dssim(np.ones_like(truth), truth, np.ones((64, 64), bool)) == approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -38,19 +38,19 @@ def test_no_measure_sees_the_scale_or_the_sky(seed):
     rng = np.random.default_rng(seed)
     (estimate, truth), valid = rng.random((2, 30, 40, 3), np.float32), rng.random((30, 40)) > 0.3
     other = np.where(valid[..., None], estimate * rng.uniform(0.2, 3), 7).astype(np.float32)
-    for measure in (measures.mse, measures.lmse, measures.dssim):
+    for measure in (metrics.mse, metrics.lmse, metrics.dssim):
         assert measure(other, truth, valid) == approx(measure(estimate, truth, valid), rel=1e-4)
         assert measure(truth / 2, truth, valid) == approx(0, abs=1e-6)
 
 
 def test_errors_are_taken_in_srgb_below_the_ceiling():
     truth = grey(*[[0.21404, 5] * 6] * 12)  # 0.5 and 1, once clipped and encoded
-    assert measures.errors(np.ones_like(truth), truth, np.ones((12, 12), bool)).mse == approx(0.0625, abs=1e-5)
+    assert metrics.errors(np.ones_like(truth), truth, np.ones((12, 12), bool)).mse == approx(0.0625, abs=1e-5)
 
 
 def test_shadow_overlap():
     valid = np.array([[True] * 4 + [False]])
-    assert measures.shadow_overlap(grey([0.2, 0.6, 0.7, 1, 0]), grey([0.5, 1, 0.3, 0.9, 0]), valid) == (1, 3)
+    assert metrics.shadow_overlap(grey([0.2, 0.6, 0.7, 1, 0]), grey([0.5, 1, 0.3, 0.9, 0]), valid) == (1, 3)
 
 
 def judgements(*comparisons):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from unshade.imaging.colour import Linear
 
-from .measures import Mask
+from .metrics import Mask
 
 DARKEST = 1e-3  # what an albedo is raised to before it divides
 

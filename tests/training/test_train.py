@@ -12,9 +12,10 @@ from skimage.metrics import structural_similarity
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from unshade.pipeline import runtime
 
-from training import config, export, scoring, weights
+from training import config, export, weights
 from training.data.pairs import Pair, Pairs
 from training.evaluate import evaluate
+from training.evaluation import validation
 from training.train import train
 
 SHIPPED = runtime.WEIGHTS / "surface.onnx"
@@ -46,7 +47,7 @@ def test_fresh_frames_train_export_and_infer(fresh_frames, tmp_path):
 
 
 def test_the_paper_preset_trains_exports_and_prints_table_1(fresh_frames, tmp_path, monkeypatch):
-    monkeypatch.setattr("training.scoring.SIZE", 64)
+    monkeypatch.setattr("training.evaluation.validation.SIZE", 64)
     train(config.load("paper", [*TINY, "steps=2"]), [fresh_frames], tmp_path)
     export.export(tmp_path / "last.pt", tmp_path / "paper.onnx")
     name, paper = weights.load_network(tmp_path / "paper.onnx")
@@ -97,7 +98,7 @@ def test_two_processes_learn_what_one_does_from_both_their_batches(fresh_frames,
     single = Pairs.batch
 
     def both(pairs, number):
-        if pairs.supply.is_held_out:
+        if pairs.pool.is_held_out:
             return single(pairs, number)
         return Pair(*map(torch.cat, zip(single(pairs, 2 * number), single(pairs, 2 * number + 1), strict=True)))
 
@@ -122,7 +123,7 @@ def test_the_ssim_is_scikit_images():
     truth = torch.rand(1, 3, 24, 31, generator=torch.Generator().manual_seed(0))
     picture = (truth + truth.flip(2) * 0.3).clamp(0, 1)
     expected = structural_similarity(picture[0].numpy(), truth[0].numpy(), channel_axis=0, data_range=1)
-    assert 1 - scoring.errors_of(picture, truth)[2].item() == pytest.approx(expected, abs=1e-4)
+    assert 1 - validation.errors_of(picture, truth)[2].item() == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_preset_changes_only_what_it_names_in_the_one_it_extends(tmp_path):

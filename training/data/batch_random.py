@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 
-class Dice:
+class BatchRandom:
     """Draws one value for each of `count` pictures, shaped to broadcast over count × channels × points."""
 
     def __init__(self, count: int, rng: np.random.Generator, device: torch.device) -> None:
@@ -17,12 +17,12 @@ class Dice:
     def index(self, numbers: NDArray[np.intp]) -> Tensor:
         return torch.from_numpy(numbers).to(self.device, non_blocking=True)
 
-    def put(self, values: Any) -> Tensor:
+    def tensor(self, values: Any) -> Tensor:
         return torch.from_numpy(np.array(values, np.float32, order="C")).to(self.device, non_blocking=True)
 
     def each(self, values: Any) -> Tensor:
         """From one number, or one row of numbers, for each picture."""
-        return self.put(np.reshape(values, (self.count, -1, 1)))
+        return self.tensor(np.reshape(values, (self.count, -1, 1)))
 
     def chance(self, probability: Any) -> NDArray[np.bool_]:
         return self.rng.random(self.count) < probability
@@ -30,7 +30,7 @@ class Dice:
     def between(self, low: Any, high: Any) -> NDArray[np.float64]:
         return self.rng.uniform(low, high, self.count)
 
-    def spread(self, low: Any, high: Any) -> NDArray[np.float64]:
+    def log_uniform(self, low: Any, high: Any) -> NDArray[np.float64]:
         """Evenly on a logarithmic scale."""
         return np.exp(self.between(np.log(low), np.log(high)))
 

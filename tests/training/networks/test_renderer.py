@@ -21,7 +21,7 @@ def streets(tmp_path_factory):
     """One street from real Cycles, which stands on both sides of the split."""
     folder = tmp_path_factory.mktemp("streets")
     options = ["--kind=streets", "--count=1", "--size=96", "--suns=2", "--seed=925", f"--out={folder}"]
-    subprocess.run([sys.executable, Path(__file__).parents[2] / "datagen/render.py", *options], check=True)
+    subprocess.run([sys.executable, Path(__file__).parents[3] / "datagen/render.py", *options], check=True)
     record = (folder / "000000.json").read_text()
     (folder / "000001.exr").write_bytes((folder / "000000.exr").read_bytes())
     (folder / "000001.json").write_text(record.replace('"train"', '"validation"'))

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from .measures import Errors
+from .metrics import Errors
 
 
 class Table:

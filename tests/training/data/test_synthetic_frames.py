@@ -7,17 +7,17 @@ from datagen.dataset import read_index
 from datagen.frames import read_frame
 from datagen.materials.material import Material
 from datagen.mesh import sheets
-from training.data import horizons, materials, relit
+from training.data import heightfield_lighting, materials, synthetic_frames
 
 
 def daylight(heading=(1, 0), elevation=45, width=1):
     values = (np.radians(elevation), np.radians(width), 0, 0, 0)
-    return horizons.Daylight(heading, *(torch.full((1, 1, 1, 1), float(value)) for value in values))
+    return heightfield_lighting.Daylight(heading, *(torch.full((1, 1, 1, 1), float(value)) for value in values))
 
 
 def lit(height, day, albedo=0.3):
     normal = functional.normalize(torch.cat([-materials.slopes(height), torch.ones_like(height)], 1), dim=1)
-    return horizons.lit(torch.full_like(normal, albedo), height, normal, torch.ones_like(height), day)
+    return heightfield_lighting.lit(torch.full_like(normal, albedo), height, normal, torch.ones_like(height), day)
 
 
 def test_a_level_card_keeps_its_albedo():
@@ -39,8 +39,10 @@ def test_the_sun_lights_a_frame_as_cycles_does(fresh_frames):
         height, normal = frame["height"] * 192 / record["span"], functional.normalize(frame["normal"], dim=1)
         for number, sun in enumerate(record["suns"]):
             if not sun["occluder"]:
-                day = daylight(horizons.AXES[round(sun["azimuth"] / 45) % 8], sun["elevation"], sun["width"])
-                quick = horizons.lit(frame["albedo"], height, normal, frame["roughness"], day)[1]
+                day = daylight(
+                    heightfield_lighting.AXES[round(sun["azimuth"] / 45) % 8], sun["elevation"], sun["width"]
+                )
+                quick = heightfield_lighting.lit(frame["albedo"], height, normal, frame["roughness"], day)[1]
                 lights = ((shown / frame["albedo"]).mean(1).flatten() for shown in (quick, frame[f"sun{number}"]))
                 agreements.append(np.corrcoef(*lights)[0, 1])
     assert np.median(agreements) > 0.8
@@ -59,5 +61,5 @@ def test_a_heap_is_seen_from_above_with_its_own_slope():
 
 def test_a_tiled_frame_s_height_still_has_the_slopes_of_its_normals():
     wave = torch.sin(torch.arange(256) * 2 * np.pi / 256).expand(1, 1, 256, 256) * 0.02
-    slope, height = relit.tiled(torch.cat([materials.slopes(wave * 256)[:, :1], wave], 1), 4).split(1, 1)
+    slope, height = synthetic_frames.tiled(torch.cat([materials.slopes(wave * 256)[:, :1], wave], 1), 4).split(1, 1)
     torch.testing.assert_close(materials.slopes(height * 256)[:, :1], slope, atol=1e-3, rtol=0)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from unshade.imaging.colour import Linear
 
-from .measures import BRIGHTEST_LIGHT, errors, shadow_overlap
+from .metrics import BRIGHTEST_LIGHT, errors, shadow_overlap
 from .street import Street
 from .table import Table
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from .config import Config, Mix
-from .data.camera import to_srgb
-from .data.pairs import Pair, Pairs
-from .data.supply import Supply
+from ..config import Config, Mix
+from ..data.camera import to_srgb
+from ..data.frame_pool import FramePool
+from ..data.pairs import Pair, Pairs
 
 SIZE = 384
 AT_ONCE = 8
@@ -57,10 +57,10 @@ class Scores:
 
 class Validation:
     def __init__(self, data: list[Path], config: Config, device: torch.device) -> None:
-        supply, count = Supply(data, "validation", config, device), config.validation_pairs
+        pool, count = FramePool(data, "validation", config, device), config.validation_pairs
         self.batches = {}
-        for seed, (kind, mix) in enumerate((SCENE_KINDS if supply.is_scene else KINDS).items()):
-            pairs = Pairs(supply, mix, SIZE, min(count, AT_ONCE), seed)
+        for seed, (kind, mix) in enumerate((SCENE_KINDS if pool.has_streets else KINDS).items()):
+            pairs = Pairs(pool, mix, SIZE, min(count, AT_ONCE), seed)
             self.batches[kind] = [pairs.batch(number) for number in range(-(-count // AT_ONCE))]
 
     @torch.no_grad()

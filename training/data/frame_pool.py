@@ -1,4 +1,4 @@
-"""Keeps the remix supplied: a stock that is made once, and a new round of frames every so many batches."""
+"""The frames to remix: a stock that is made once, and a new round of frames every so many batches."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,17 +11,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
+from unshade.models import MODELS
 
 from datagen.dataset import DatasetError, read_settings, split_of
 from datagen.lighting import Sun
 from datagen.sources import find_sets
 
 from ..config import Config
-from . import materials, relit, shapes
-from .dice import Dice
-from .relit import Origin
+from . import masks, materials, synthetic_frames
+from .batch_random import BatchRandom
 from .rendered import Rendered
-from .view import Textures
+from .sampling import Mipmaps
+from .synthetic_frames import Origin
 
 SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
 AT_ONCE = {"cuda": 16, "cpu": 2}  # frames that are lit together; on a CPU, few enough to stay in its cache
@@ -32,7 +33,7 @@ Made = TypeVar("Made")
 
 @dataclass
 class Surfaces:
-    textures: Textures  # layers as `rendered._surface` lists them
+    textures: Mipmaps  # layers as `rendered._surface` lists them
     origin: NDArray[np.intp]
     is_occluded: NDArray[np.bool_]  # something outside the frame already shades the sun
     strength: NDArray[np.float64]  # how far the sunlit frame is from its albedo; 0 if nothing is in full sun
@@ -40,32 +41,34 @@ class Surfaces:
 
 @dataclass
 class Streets:
-    textures: Textures  # layers as `rendered._street` lists them
+    textures: Mipmaps  # layers as `rendered._street` lists them
     sun: NDArray[np.float64]  # count × 3, towards it in the world's axes
     light: NDArray[np.float64]  # count × 6: the same in the camera's axes, and the sun's share of red, green and blue
     focal: NDArray[np.float64]  # in pixels
 
 
-class Supply:
+class FramePool:
     def __init__(self, data: list[Path], split: str, config: Config, device: torch.device) -> None:
         self.config, self.device, self.is_held_out = config, device, split != "train"
-        self.is_scene = config.network == "scene"
+        self.spec = MODELS.get(config.network, MODELS["surface"])
+        self.has_streets = self.spec.is_upright
+        kinds = ["surfaces"] + ["streets"] * self.has_streets
         for folder in data:
-            if (kind := read_settings(folder)["kind"]) != "surfaces" and not self.is_scene:
-                raise DatasetError(f"{folder} holds {kind}; this network trains on surfaces")
+            if (kind := read_settings(folder)["kind"]) not in kinds:
+                raise DatasetError(f"{folder} holds {kind}; this network trains on {' and '.join(kinds)}")
         self.frames = {kind: Rendered(data, kind, split) for kind in ("surfaces", "streets")}
         self.relit = 0 if self.is_held_out else config.mix.relit
-        for kind in ["surfaces"] * (self.relit < 1) + ["streets"] * self.is_scene:
+        for kind in ["surfaces"] * (self.relit < 1) + ["streets"] * self.has_streets:
             if not self.frames[kind]:
                 raise DatasetError(f"no {split} frames of {kind} in {', '.join(map(str, data))}; render more")
 
         # Validation has masks of its own, whatever the seed.
         seed, count = (0, 48) if self.is_held_out else (config.seed + 1, config.stock)
         self.masks = {
-            kind: Textures(
+            kind: Mipmaps(
                 torch.from_numpy(np.stack([*self._made(draw, [(seed, n) for n in range(count * many)])])).to(device)
             )
-            for kind, (draw, many) in shapes.KINDS.items()
+            for kind, (draw, many) in masks.KINDS.items()
         }
         self.scans: list[Tensor] = []
         self.draws: list[Tensor] = []
@@ -92,30 +95,30 @@ class Supply:
         facts = []
         for number in chosen:
             _, record, sun = frames.items[number]
-            size = relit.FRAME if lit else layers[0].shape[-1] if layers else None
+            size = synthetic_frames.FRAME if lit else layers[0].shape[-1] if layers else None
             layers.append(_matte(self._loaded(frames, number, size), record["specular"]))
-            origin = Origin.SCANNED if record["family"] == "library" else Origin.DRAWN
+            origin = Origin.SCANNED if record["family"] == "library" else Origin.PROCEDURAL
             facts.append((origin, bool(record["suns"][sun]["occluder"])))
         scanned = round(lit * self.config.mix.scans) if self.scans else 0
         cleaned = round(scanned * self.config.mix.cleaned)
         for origin, total in zip(Origin, (scanned - cleaned, cleaned, lit - scanned), strict=True):
-            is_scan, at_once = origin != Origin.DRAWN, AT_ONCE[self.device.type]
+            is_scan, at_once = origin != Origin.PROCEDURAL, AT_ONCE[self.device.type]
             for first in range(0, total, at_once):
-                dice = Dice(min(at_once, total - first), rng, self.device)
-                subjects = _some(self.scans, dice, self.scan_odds) if is_scan else _some(self.draws, dice)
-                grains = _some(self.scans, dice) if self.scans and not is_scan else None
-                layers.append(_matte(*relit.frames(subjects, grains, origin, self.config.mix, dice)))
-                facts += [(origin, False)] * dice.count
+                random = BatchRandom(min(at_once, total - first), rng, self.device)
+                subjects = _some(self.scans, random, self.scan_odds) if is_scan else _some(self.draws, random)
+                grains = _some(self.scans, random) if self.scans and not is_scan else None
+                layers.append(_matte(*synthetic_frames.frames(subjects, grains, origin, self.config.mix, random)))
+                facts += [(origin, False)] * random.count
                 if rng.random() < self.config.mix.tiled:
-                    layers.append(relit.tiled(layers[-1], int(rng.choice([2, 4]))))
-                    facts += [(origin, False)] * dice.count
+                    layers.append(synthetic_frames.tiled(layers[-1], int(rng.choice([2, 4]))))
+                    facts += [(origin, False)] * random.count
         pictures, origins, is_occluded = torch.cat(layers), np.array(facts)[:, 0], np.array(facts)[:, 1] > 0
         del layers
         albedo, _, sun = pictures[:, :9, ::8, ::8].float().clamp(min=0).sqrt().flatten(2).chunk(3, 1)
         level = albedo.mean((1, 2)) + 1e-3
         strength, sunlit = ((values.mean((1, 2)) / level).cpu().numpy() for values in ((sun - albedo).abs(), sun))
         # With nothing in full sun, no one could tell how bright the surface is.
-        return Surfaces(Textures(pictures), origins, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
+        return Surfaces(Mipmaps(pictures), origins, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
 
     def streets(self, count: int, rng: np.random.Generator) -> Streets:
         frames = self.frames["streets"]
@@ -130,7 +133,7 @@ class Supply:
             focals.append(camera["focal"] * layers[0].shape[3])
         pictures = torch.cat(layers)
         del layers
-        return Streets(Textures(pictures), np.array(suns), np.array(lights), np.array(focals))
+        return Streets(Mipmaps(pictures), np.array(suns), np.array(lights), np.array(focals))
 
     def _loaded(self, frames: Rendered, number: int, size: int | tuple[int, ...] | None) -> Tensor:
         layers = frames.layers(number)[None].to(self.device)
@@ -139,9 +142,9 @@ class Supply:
         return functional.interpolate(layers.float(), size, mode="bicubic", antialias=True).half()
 
 
-def _some(stock: list[Tensor], dice: Dice, odds: NDArray[np.float64] | None = None) -> Tensor:
-    numbers = dice.rng.choice(len(stock), dice.count, p=None if odds is None else odds / odds.sum())
-    return torch.stack([stock[n].roll(tuple(dice.rng.integers(materials.SIZE, size=2)), (1, 2)) for n in numbers])
+def _some(stock: list[Tensor], random: BatchRandom, odds: NDArray[np.float64] | None = None) -> Tensor:
+    numbers = random.rng.choice(len(stock), random.count, p=None if odds is None else odds / odds.sum())
+    return torch.stack([stock[n].roll(tuple(random.rng.integers(materials.SIZE, size=2)), (1, 2)) for n in numbers])
 
 
 def _matte(layers: Tensor, specular: Tensor | float) -> Tensor:

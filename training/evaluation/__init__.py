@@ -1,0 +1,1 @@
+"""Scores networks: on validation pairs, and on street photos by the measures of docs/derendernet.md."""

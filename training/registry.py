@@ -1,0 +1,16 @@
+"""The networks that a preset can name."""
+
+from .derendernet.network import DeRenderNet
+from .networks.base import Network
+from .networks.paper import PaperNet
+from .networks.renderer import RendererNet
+from .networks.scene import SceneNet
+from .networks.surface import SurfaceNet
+
+NETWORKS: dict[str, type[Network]] = {
+    "surface": SurfaceNet,
+    "paper": PaperNet,
+    "scene": SceneNet,
+    "scene-paper": DeRenderNet,
+    "scene-renderer": RendererNet,
+}
