@@ -7,23 +7,28 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
+from ..pipeline.devices import DEVICES
+
 ADDON = __name__.removesuffix(".blender.preferences")
-DEVICES = [
-    ("auto", "Automatic", "The fastest device that Unshade has been tested on, and the CPU if that fails"),
-    ("cpu", "CPU", "Works on every computer"),
-    ("cuda", "CUDA", "An NVIDIA card. Needs a folder with onnxruntime-gpu, below"),
-    ("directml", "DirectML (untested)", "Any card, on Windows. Needs a folder with onnxruntime-directml, below"),
-    ("coreml", "Core ML (untested)", "The graphics and neural cores of a Mac"),
+LABELS = {
+    "cpu": "CPU",
+    "cuda": "CUDA",
+    "directml": "DirectML",
+    "coreml": "Core ML",
+}  # saved by position: add at the end
+CHOICES = [("auto", "Automatic", "The fastest device that Unshade has been tested on, and the CPU if that fails")] + [
+    (name, label if DEVICES[name].is_tested else f"{label} (untested)", f"Runs with {DEVICES[name].package}")
+    for name, label in LABELS.items()
 ]
 
 
 class Preferences(bpy.types.AddonPreferences):
     bl_idname = ADDON
 
-    device: EnumProperty(name="Device", description="What runs the networks", items=DEVICES)
+    device: EnumProperty(name="Device", description="What runs the networks", items=CHOICES)
     runtime_folder: StringProperty(
         name="GPU Runtime",
-        description="A folder with a GPU build of ONNX Runtime, to use in place of the bundled one",
+        description="A folder with onnxruntime-gpu or onnxruntime-directml, to use in place of the bundled one",
         subtype="DIR_PATH",
     )
 

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from ..errors import UnshadeError
 
-VISUAL_CPP = ("msvcp140.dll", "msvcp140_1.dll")  # the second links against the first
+VISUAL_CPP = ("vcruntime140_1.dll", "msvcp140.dll", "msvcp140_1.dll")  # each links against the one before
 
 
 @cache
@@ -17,9 +17,8 @@ def onnx_runtime() -> ModuleType:
     """The `onnxruntime` module, imported on first use: Blender's own process must not load it."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else the import alone stores a device ID and queues an event
     try:
-        if sys.platform == "win32":
-            _load_visual_cpp()
-        import onnxruntime
+        load_visual_cpp()
+        import onnxruntime  # noqa: TID251
     except (ImportError, OSError) as error:
         remedy = "install Unshade again"
         if sys.platform == "win32" and not isinstance(error, ModuleNotFoundError):
@@ -31,11 +30,16 @@ def onnx_runtime() -> ModuleType:
     return onnxruntime
 
 
-def _load_visual_cpp() -> None:
-    """Load the msvc-runtime wheel's copy, ahead of the system's: that may be absent, and 14.29 crashes ONNX Runtime."""
-    from importlib.metadata import PackageNotFoundError, files
+def load_visual_cpp() -> None:
+    """On Windows, load the msvc-runtime wheel's C++ library, which ONNX Runtime and LibRaw then link against.
 
-    with suppress(PackageNotFoundError):
-        paths = {file.name: file.locate() for file in files("msvc-runtime") or ()}
-        for name in VISUAL_CPP:
-            ctypes.CDLL(str(paths[name]))
+    The system's may be absent or old (14.29 crashes ONNX Runtime), and Blender's is private to blender.exe.
+    """
+    if sys.platform == "win32":
+        from importlib.metadata import PackageNotFoundError, files
+
+        with suppress(PackageNotFoundError):
+            found = [file for file in files("msvc-runtime") or () if file.name in VISUAL_CPP]
+            paths = {file.name: file.locate() for file in found}
+            for name in sorted(paths, key=VISUAL_CPP.index):
+                ctypes.CDLL(str(paths[name]))

@@ -5,29 +5,75 @@ unsaved work along.
 """
 
 import json
+import platform
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...errors import UnshadeError
+import bpy
 
-PACKAGE = Path(__file__).parents[2]
-# The child is isolated from the user's PYTHONPATH, as Blender is, so the folders travel as an argument.
-LAUNCH = (
-    "import json, runpy, sys; sys.path[:0] = json.loads(sys.argv.pop(1)); "
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
-)
+from ...errors import UnshadeError
+from .. import preferences
+from . import launcher
+
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""For Popen's `creationflags`. Without it, Windows may open a console for the child."""
+WHEELS = launcher.PACKAGE / "wheels"  # only the zips have it
+OLDEST_SYSTEMS = {"Darwin": ("macOS", "13.4"), "Linux": ("glibc", "2.28")}
+"""What the bundled ONNX Runtime is built for. Blender installs a wheel without looking."""
 
 
 def command_line(module: str, *arguments: str) -> list[str]:
-    """The command that runs `module`, named relative to the package, with the libraries that Blender sees."""
-    folders = [str(PACKAGE.parent), _folder_of("onnxruntime"), _folder_of("numpy")]
-    return [sys.executable, "-I", "-c", LAUNCH, json.dumps(folders), f"{PACKAGE.name}.{module}", *arguments]
+    """The command that runs `module`, named relative to the package. -I isolates it from PYTHONPATH, as Blender is."""
+    return [sys.executable, "-I", "-X", "utf8", launcher.__file__, json.dumps(_plan()), module, *arguments]
 
 
-def _folder_of(library: str) -> str:
-    spec = find_spec(library)
-    if not spec or not spec.origin:
-        version = f"{sys.version_info.major}.{sys.version_info.minor}"
-        raise UnshadeError(f"{library} is missing for Python {version}; install the Unshade zip made for this system")
-    return str(Path(spec.origin).parents[1])
+def _plan() -> launcher.Plan:
+    own_runtime = [folder] if (folder := preferences.runtime_folder()) else []
+    # Blender's path comes last, because other add-ons put their own copies of our libraries at the front of it.
+    last_resort = [entry for entry in sys.path if isinstance(entry, str) and Path(entry).is_absolute()]
+    if not (wheels := _wheels()):
+        return launcher.Plan(own_runtime, last_resort, [], "", "")
+    _check_system()
+    extensions = bpy.utils.user_resource("EXTENSIONS")
+    shared = Path(extensions, ".local", "lib", f"python{_python()}", "site-packages")
+    private = bpy.utils.extension_path_user(preferences.ADDON, path="libraries")
+    return launcher.Plan(own_runtime, last_resort, [str(wheel) for wheel in wheels], str(shared), private)
+
+
+def _wheels() -> list[Path]:
+    """The bundled wheels for this Python. Without a whole set, the libraries must have been installed with pip."""
+    bundled = sorted(WHEELS.glob("*.whl"))
+    abis = ("none", "abi3", f"cp{_python().replace('.', '')}")
+    fitting = [wheel for wheel in bundled if wheel.name.split("-")[-2] in abis]
+    if bundled and _libraries(fitting) == _libraries(bundled):
+        return fitting
+    if not find_spec("onnxruntime"):
+        raise UnshadeError(
+            f"this copy of Unshade has no libraries for Python {_python()}; "
+            "use a Blender from blender.org, or a zip that was built for this Python"
+        )
+    return []
+
+
+def _check_system() -> None:
+    system = platform.system()
+    if system not in OLDEST_SYSTEMS:
+        return
+    name, oldest = OLDEST_SYSTEMS[system]
+    version = platform.mac_ver()[0] if system == "Darwin" else platform.libc_ver()[1]
+    if version and _numbers(version) < _numbers(oldest):
+        raise UnshadeError(f"Unshade needs {name} {oldest} or later, and this is {version}; update the system")
+
+
+def _libraries(wheels: list[Path]) -> set[str]:
+    return {wheel.name.split("-")[0] for wheel in wheels}
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+def _python() -> str:
+    return f"{sys.version_info.major}.{sys.version_info.minor}"
