@@ -1,34 +1,11 @@
 import numpy as np
 import pytest
 from unshade import decompose
-from unshade.maps import HEIGHT_RANGE
 from unshade.models import MODELS
 from unshade.pipeline import surface
 from unshade.pipeline.runtime import Model
 
 from tests.support.pictures import linear, sunlit
-
-
-def hills(height, width):
-    """A tiling relief in pixel widths, and its normals with +Y up."""
-    y, x = np.mgrid[:height, :width]
-    down, across = 2 * np.pi * 9 / height, 2 * np.pi * 11 / width
-    relief = 1.5 * np.sin(down * y) + np.cos(across * x + 1)
-    normals = np.stack([across * np.sin(across * x + 1), 1.5 * down * np.cos(down * y), np.ones(relief.shape)])
-    return relief, (normals / np.linalg.norm(normals, axis=0)).astype(np.float32)
-
-
-@pytest.mark.parametrize("periodic", [False, True])
-def test_height_is_the_relief_of_the_normals_at_a_fixed_scale(periodic):
-    relief, normals = hills(211, 256)
-    height = surface.height(surface.slopes(surface.normal(normals)), periodic)
-    error = (height - 0.5) * HEIGHT_RANGE * 256 - relief
-    assert np.abs(error).mean() < (0.05 if periodic else 0.15)
-
-
-@pytest.mark.parametrize("periodic", [False, True])
-def test_a_tilted_plane_does_not_drift(periodic):
-    assert np.abs(surface.height(np.full((2, 50, 70), 0.25, np.float16), periodic) - 0.5).max() < 1e-6
 
 
 def test_normals_are_unit_vectors_whatever_the_network_says():

@@ -32,7 +32,7 @@ class ModelSpec:
 
 MODELS = {
     "surface": ModelSpec(
-        ("albedo", "light", "normal", "height", "roughness"),
+        ("albedo", "light", "normal", "height", "roughness", "ao"),
         (Feature("normal x", COLUMNS), Feature("normal y", ROWS), Feature("roughness", is_light_borne=False)),
         is_upright=False,
     ),

@@ -1,0 +1,135 @@
+"""Levelling courses that slope, fan out or sag a little, so that they meet again across the wrap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyvips
+from numpy.typing import NDArray
+
+from ...imaging.colour import Planes
+from ...imaging.encoding import FLOAT, Encoding, Pixels
+from ..resizing import resampled
+from .guide import BRIGHTNESS, SLOPES
+from .repeats import structure, vertex
+
+KNOTS = 9
+STRIPS = 12
+STEEPEST = 0.08  # the most that a course falls from one side to the other, as a share of the height
+COHERENT = 0.12  # the correlation between strips from which lines are taken for courses
+MATCHED = 0.3  # and that between the two sides of an overlap, from which a pattern is taken to go on
+GAIN = 0.03  # the least gain in either that is worth resampling for
+UNEVEN = 0.015  # the most that single courses are moved to meet, as a share of the height
+
+
+@dataclass(frozen=True)
+class Warp:
+    """With x and y from 0 to 1, the point x, y is taken from x + (y - ½) lean(x), y + (x - ½) fall(y)."""
+
+    fall: NDArray[np.float64]
+    lean: NDArray[np.float64]
+    """Each at evenly spaced knots."""
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.fall.any() or self.lean.any())
+
+    def source(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        return x + (y - 0.5) * _between(self.lean, x), y + (x - 0.5) * _between(self.fall, y)
+
+    def inside(self, rows: int, columns: int) -> tuple[slice, slice]:
+        """The part of a warped picture that all comes from within the source."""
+        down, across = (
+            slice(
+                *(
+                    int(edge)
+                    for edge in (np.ceil(side * abs(knots[:2]).max() / 2), side - side * abs(knots[-2:]).max() / 2)
+                )
+            )
+            for side, knots in ((rows, self.fall), (columns, self.lean))
+        )
+        return down, across
+
+    def apply(
+        self, pixels: Pixels, encoding: Encoding, is_light: bool, mix: NDArray[np.float64] | None = None
+    ) -> Pixels:
+        """`mix` is a matrix for the channels."""
+        if self.is_idle:
+            return pixels
+        rows, columns = pixels.shape[:2]
+        y, x = (np.arange(rows)[:, None] + 0.5) / rows, (np.arange(columns)[None] + 0.5) / columns
+
+        def spread(*bands: NDArray[np.float64]) -> pyvips.Image:
+            line = pyvips.Image.new_from_array(np.dstack(bands).astype(np.float32))
+            return line.zoom(columns // line.width, rows // line.height)
+
+        across = spread(_between(self.lean, x) * columns, (x - 0.5) * rows)
+        index = pyvips.Image.xyz(columns, rows) + across * spread(y - 0.5, _between(self.fall, y))
+
+        def warp(image: pyvips.Image) -> pyvips.Image:
+            image = image.mapim(index, interpolate=pyvips.Interpolate.new("bicubic"), extend="copy")
+            return image if mix is None else image.recomb(mix.tolist())
+
+        return resampled(pixels, encoding.plain, is_light, warp)
+
+    def of_guide(self, guide: Planes) -> Planes:
+        return np.ascontiguousarray(np.moveaxis(self.apply(np.moveaxis(guide, 0, 2), FLOAT, False), 2, 0))
+
+
+def fall(guide: Planes) -> NDArray[np.float64]:
+    """How far the courses at each knot fall across the picture, as a share of its height; 0 if there are none.
+
+    They are taken to be straight, and to fan out evenly as in perspective. The profiles of upright strips add up best
+    along them.
+    """
+    rows, columns = guide.shape[1:]
+    edges = np.gradient(guide[[BRIGHTNESS, SLOPES.start - 1]], axis=1)
+    edges = np.concatenate([edges, np.abs(edges) - np.abs(edges).mean((1, 2), keepdims=True)])
+    starts = np.arange(STRIPS) * columns // STRIPS
+    profiles = np.add.reduceat(edges, starts, 2).transpose(2, 1, 0)  # strip, row, plane
+    profiles = profiles - profiles.mean(1, keepdims=True)
+    falls = np.arange(-int(STEEPEST * rows), int(STEEPEST * rows) + 1)
+    at = np.arange(rows) + np.multiply.outer(falls, (np.arange(STRIPS) + 0.5) / STRIPS - 0.5)[..., None]
+    strip, row, part = np.arange(STRIPS)[:, None], np.floor(at).astype(np.intp), (at % 1).astype(np.float32)[..., None]
+    padded = np.pad(profiles, [(0, 0), (0, rows), (0, 0)])  # zeros past both ends
+    moved = padded[strip, row] * (1 - part) + padded[strip, row + 1] * part  # fall, strip, row, plane
+    energy = np.einsum("fsrp,fsrp->fr", moved, moved) @ _windows(rows)
+    together = np.square(moved.sum(1)).sum(2) @ _windows(rows)
+    coherence = (together - energy) / ((STRIPS - 1) * (energy + 0.1 * energy.mean() + 1e-6))  # fall, knot
+    lines = np.linspace(*np.meshgrid(*[np.arange(len(falls))] * 2), KNOTS, axis=-1).reshape(-1, KNOTS)
+    scores = np.mean([np.interp(lines[:, k], np.arange(len(falls)), coherence[:, k]) for k in range(KNOTS)], 0)
+    if scores.max() < max(COHERENT, coherence[len(falls) // 2].mean() * (1 + 3 * GAIN)):
+        return np.zeros(KNOTS)
+    return (lines[scores.argmax()] + falls[0]) / rows
+
+
+def unevenness(guide: Planes, period: int) -> NDArray[np.float64]:
+    """How much lower, in rows, the pattern at each knot comes again after `period` columns; 0 if it does not."""
+    rows, planes = guide.shape[1], structure(guide)
+    first, second = planes[..., :-period], planes[..., period:]
+    reach, windows = max(2, int(UNEVEN * rows)), _windows(rows)
+    shifts = np.arange(-reach, reach + 1)
+    padded = np.pad(second, [(0, 0), (reach, reach), (0, 0)], "edge")
+    products = np.array([np.einsum("prc,prc->r", first, padded[:, reach + shift :][:, :rows]) for shift in shifts])
+    energies = [np.einsum("prc,prc->r", side, side) @ windows for side in (first, second)]
+    match = (products @ windows / (np.sqrt(energies[0] * energies[1]) + 1e-6)).T  # knot, shift
+    bends = 0.3 * np.square((shifts[:, None] - shifts) / reach)
+    totals = match - 0.02 * np.abs(shifts) / reach
+    for knot in range(1, KNOTS):
+        totals[knot] += (totals[knot - 1] - bends).max(1)
+    path = np.full(KNOTS, totals[-1].argmax())
+    for knot in range(KNOTS - 1, 0, -1):
+        path[knot - 1] = (totals[knot - 1] - bends[path[knot]]).argmax()
+    if match[np.arange(KNOTS), path].mean() < max(MATCHED, match[:, reach].mean() + GAIN):
+        return np.zeros(KNOTS)
+    padded = np.pad(match, [(0, 0), (1, 1)], "edge")
+    return shifts[path] + np.array([vertex(scores[at : at + 3]) for scores, at in zip(padded, path, strict=True)])
+
+
+def _windows(rows: int) -> NDArray[np.float32]:
+    """Row × knot: how much each row belongs to each knot."""
+    distances = np.linspace(0, KNOTS - 1, rows)[:, None] - np.arange(KNOTS)
+    return np.maximum(1 - np.abs(distances), 0).astype(np.float32)
+
+
+def _between(knots: NDArray[np.float64], at: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.interp(at, np.linspace(0, 1, len(knots)), knots)

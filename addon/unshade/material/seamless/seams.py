@@ -1,0 +1,66 @@
+"""The cheapest way through the overlap of a picture and its shifted self, by dynamic programming.
+
+A seam runs from top to bottom. Each row has one place where it is cut, which may be any distance from that of the row
+above, so that a seam can follow a bed joint sideways. Place i lies between the overlap's columns i and i + 1.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...imaging.colour import Planes
+from ...imaging.poisson import Field
+from .guide import HEIGHT
+
+LENGTH = 0.1  # the cost of any step, which keeps a seam from wandering
+EXPOSED = 0.6  # the cost of crossing high ground, against that of a difference
+BARRED = 1e6
+
+
+def cost(guide: Planes, period: int) -> Field:
+    """Of cutting at each pixel of the overlap: low where the two sides look alike, and where both are in a gap."""
+    first, second = guide[..., :-period], guide[..., period:]
+    difference = np.sqrt(np.square(first - second).sum(0))
+    return LENGTH + difference + EXPOSED * (np.maximum(first[HEIGHT], second[HEIGHT]) + 1.5).clip(0, 2)
+
+
+def cheapest(costs: list[Field]) -> NDArray[np.float64]:
+    """The cost per row of the best seam through each, all at once."""
+    stack = np.full((len(costs[0]), len(costs), max(each.shape[1] for each in costs)), 100, np.float32)
+    for index, each in enumerate(costs):
+        stack[:, index, : each.shape[1]] = each
+    return _totals(*_steps(stack))[-1].min(-1) / np.float64(len(stack))
+
+
+def seam(costs: Field, closed: bool) -> NDArray[np.intp]:
+    """The place in each row. A closed seam ends where it began."""
+    if not closed:
+        return _path(costs, None)
+    middle = len(costs) // 2
+    return _path(costs, int(_path(np.roll(costs, middle, 0), None)[middle]))
+
+
+def _path(costs: Field, ends: int | None) -> NDArray[np.intp]:
+    down, along = _steps(costs)
+    if ends is not None:
+        down[[0, -1]] += BARRED * (np.arange(down.shape[1]) != ends)
+    totals = _totals(down, along)
+    places = np.full(len(costs), totals[-1].argmin())
+    for row in range(len(costs) - 1, 0, -1):
+        places[row - 1] = (totals[row - 1] + np.abs(along[row] - along[row, places[row]])).argmin()
+    return places
+
+
+def _steps(costs: Field) -> tuple[Field, Field]:
+    """The cost of passing down through each place, and of going to it from place 0 along the top of its row."""
+    return (costs[..., 1:] + costs[..., :-1]) / 2, ((costs + np.roll(costs, 1, 0)) / 2)[..., :-1].cumsum(-1)
+
+
+def _totals(down: Field, along: Field) -> Field:
+    """The cost of the best seam from the top to each place."""
+    totals = down.copy()
+    for row in range(1, len(totals)):
+        above, level = totals[row - 1], along[row]
+        from_left = np.minimum.accumulate(above - level, -1) + level
+        from_right = np.minimum.accumulate((above + level)[..., ::-1], -1)[..., ::-1] - level
+        totals[row] += np.minimum(from_left, from_right)
+    return totals
