@@ -12,7 +12,7 @@ from unshade.imaging.colour import Linear, to_linear, to_srgb
 from datagen.dataset import read_index
 from datagen.frames import read_frame
 from training.relighting import BYTES
-from training.reporting import plain_errors
+from datagen.commands import plain_errors
 
 from .sheets import parser_for, sheet
 

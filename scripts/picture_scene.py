@@ -13,7 +13,7 @@ from datagen.dataset import read_index
 from datagen.frames import read_frame, street_under
 from training.data.depths import field_of_view, true_light
 from training.relighting import BYTES
-from training.reporting import plain_errors
+from datagen.commands import plain_errors
 
 from .sheets import parser_for, sheet
 

@@ -133,7 +133,7 @@ def _flops(calls: list[tuple[str, list[tuple[int, ...]]]]) -> int:
     import torch
     from torch.utils.flop_counter import FlopCounterMode
 
-    from .networks import NETWORKS
+    from .registry import NETWORKS
 
     with torch.device("meta"), FlopCounterMode(display=False) as counter:
         parts = NETWORKS["surface"]().parts()

@@ -48,6 +48,11 @@ class Model:
         )
 
 
+def int8_path(path: Path) -> Path:
+    """Of the copy that `training.quantise` makes, which the CPU runs where there is one."""
+    return path.with_suffix(".int8.onnx")
+
+
 def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
     """With "auto", the CPU takes over for good from a device that fails to start or to run."""
     with _loading:
@@ -58,6 +63,7 @@ def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
 def _loaded(path: Path, device: str, threads: int) -> Network:
     name = candidates(device)[0]
     if name == "cpu":
+        path = int8_path(path) if int8_path(path).exists() else path
         with _blaming(f"{path}: the model file is missing or damaged; install Unshade again"):
             return _opened(path, name, threads)
     on_cpu, network = _loaded(path, "cpu", threads), None  # raises if the fault is the file's
