@@ -3,6 +3,7 @@
 Nothing here reads a picture's file.
 """
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -15,8 +16,8 @@ from .imaging.encoding import FLOAT, Encoding, Pixels, with_channels
 from .maps import MAPS
 from .material.finishing import finish, ingredients
 from .options import Options
-from .pipeline import coarse_to_fine
-from .pipeline.coarse_to_fine import Progress, Receiver
+from .pipeline import exposure
+from .pipeline.coarse_to_fine import Passes, Progress, Receiver
 from .pipeline.map_builder import MapBuilder, needs_features
 from .pipeline.map_set import MapSet
 from .pipeline.photo import Photo
@@ -30,14 +31,39 @@ from .relighting.shading import Light, Shading
 class Prepared:
     photo: Photo
     mask: Pixels | None
+    fix: Pixels | None
+    aspect: float
+    to_photo: NDArray[np.float64]
+    notes: tuple[str, ...]
+    """These three are handed on to the MapSet."""
 
 
-def prepare(array: Pixels, encoding: Encoding, options: Options, mask: Pixels | None = None) -> Prepared:
-    """The photo as the networks are to see it."""
-    pixels = with_channels(array)
-    if mask is not None and (mask := np.asarray(mask)).shape != pixels.shape[:2]:
-        raise ValueError(f"the mask's shape is {mask.shape}; it must be the photo's height × width, {pixels.shape[:2]}")
-    return Prepared(Photo(pixels, encoding), mask)
+def prepare(
+    array: Pixels,
+    encoding: Encoding,
+    options: Options,
+    mask: Pixels | None = None,
+    fix: Pixels | None = None,
+    focal_length: float | None = None,
+) -> Prepared:
+    """The photo as the networks are to see it, with its masks. `focal_length` is the 35 mm equivalent."""
+    pixels, corners, notes = with_channels(array), options.corners, []
+    masks = [_checked(name, each, pixels) for name, each in (("mask", mask), ("fix", fix))]
+    aspect, to_photo = pixels.shape[1] / pixels.shape[0], np.eye(3)
+    if corners == "auto":
+        from .material.plane import find_corners
+
+        if (corners := find_corners(pixels, encoding, focal_length)) is None:
+            notes.append("no plane was found for sure, so the photo is not straightened; set the corners yourself")
+    if corners is not None:
+        from .material.straighten import plan, warp
+
+        view = plan(pixels.shape[:2], corners, focal_length)
+        pixels, aspect, to_photo = warp(pixels, encoding, view.to_photo, view.shape), view.aspect, view.to_photo
+        masks = [
+            each if each is None else warp(each, Encoding(each.dtype, True), to_photo, view.shape) for each in masks
+        ]
+    return Prepared(Photo(pixels, encoding), masks[0], masks[1], aspect, to_photo, tuple(notes))
 
 
 def infer(
@@ -45,27 +71,55 @@ def infer(
     options: Options,
     encodings: dict[str, Encoding],
     progress: Progress | None = None,
+    preview: Callable[[MapSet], None] | None = None,
     model: Model | None = None,
     adjust: Callable[[Photo, Receiver], Receiver] | None = None,
 ) -> MapSet:
-    """Run the networks. A map that `encodings` does not name is float, or as the photo is if it is the albedo.
+    """Run the networks. A map that `encodings` does not name is float, or as the photo is if it is a colour.
 
-    `model` stands in for the stored one. `adjust` puts a step between the networks and the maps, as relighting does.
+    `preview` is handed a small set early on, unless the photo is small itself. `model` stands in for the stored one.
+    `adjust` puts a step between the networks and the maps, as relighting does.
     """
-    photo, names = prepared.photo, ingredients(options)
+    photo = prepared.photo
+    names = list(dict.fromkeys([*ingredients(options), *(["albedo", "photo"] if prepared.fix is not None else [])]))
     encodings = dict.fromkeys(options.maps, FLOAT) | dict.fromkeys(["albedo", "photo"], photo.encoding) | encodings
     model = model or Model.stored(options.model, options.device, with_maps=needs_features(options, names))
-    builder = MapBuilder(photo, options, names, encodings, prepared.mask)
-    receive = adjust(photo, builder.receive) if adjust else builder.receive
-    coarse_to_fine.run(photo, model, options.tileable, receive, progress)
-    return MapSet(builder.maps, builder.encodings, options.tileable, photo.shape[1] / photo.shape[0], np.eye(3))
+
+    def start(photo: Photo, mask: Pixels | None) -> tuple[MapBuilder, MapSet]:
+        """The builder fills the set's arrays."""
+        builder = MapBuilder(photo, options, names, encodings, mask, level)
+        scale = np.diag([*np.divide(prepared.photo.shape, photo.shape)[::-1], 1])
+        placement = prepared.aspect, prepared.to_photo @ scale, prepared.notes
+        return builder, MapSet(builder.maps, builder.encodings, options.tileable, *placement)
+
+    passes = Passes(photo, model, options, progress)
+    coarse = passes.coarse()
+    level = exposure.level(coarse, photo, options.spec, encodings["albedo"])
+    if preview and coarse.shape != photo.shape:
+        mask = None if prepared.mask is None else resample.nearest(prepared.mask, coarse.shape)
+        builder, maps = start(photo.reduced(coarse.picture), mask)
+        coarse.hand_over(builder.receive)
+        preview(maps)
+    builder, maps = start(photo, prepared.mask)
+    passes.refine(coarse, adjust(photo, builder.receive) if adjust else builder.receive)
+    if prepared.fix is None:
+        return maps
+    from .material.repair import repair
+
+    return repair(maps, prepared.fix)
 
 
 def make_maps(
-    array: Pixels, encoding: Encoding, options: Options, mask: Pixels | None = None, **inference: Any
+    array: Pixels,
+    encoding: Encoding,
+    options: Options,
+    mask: Pixels | None = None,
+    fix: Pixels | None = None,
+    focal_length: float | None = None,
+    **inference: Any,
 ) -> MapSet:
-    """All three stages. The keywords are those of `infer`."""
-    return finish(infer(prepare(array, encoding, options, mask), options, **inference), options)
+    """All three stages. The other keywords are those of `infer`."""
+    return finish(infer(prepare(array, encoding, options, mask, fix, focal_length), options, **inference), options)
 
 
 def decompose(
@@ -74,6 +128,8 @@ def decompose(
     model: str | Model = "surface",
     maps: Iterable[str] | None = None,
     mask: Pixels | None = None,
+    fix: Pixels | None = None,
+    focal_length: float | None = None,
     linear: bool | None = None,
     progress: Progress | None = None,
     **options: Any,
@@ -82,6 +138,8 @@ def decompose(
 
     array: uint8, uint16 or float; grey or RGB, with or without straight alpha; top row first. It is not changed.
     mask: height × width; white is de-lit, black is protected, and grey scales the strength.
+    fix: height × width; white is a rough stroke over a leftover shadow.
+    focal_length: the lens's 35 mm equivalent, which helps `corners`.
     linear: whether the values are linear light rather than sRGB. By default floats are and integers are not.
     progress: called with the fraction of the work that is done.
     The other keywords are the fields of `Options`.
@@ -89,13 +147,16 @@ def decompose(
     light, and the scene model's shading and shadow: linear, with the channels of `array` and an alpha of 1.
         In linear light, albedo × light is the photo, and shading × shadow is the light.
     normal: height × width × 3, from 0 to 1, with +Y up.
-    height, roughness: height × width, from 0 to 1.
+    height, roughness, ao: height × width, from 0 to 1.
     """
     array = np.asarray(array)
     name, networks = (model.name, model) if isinstance(model, Model) else (model, None)
     names = Options(name).spec.maps if maps is None else [maps] if isinstance(maps, str) else maps
     chosen = Options(name, tuple(names), **options)
-    made = make_maps(array, Encoding.of(array, linear), chosen, mask, encodings={}, progress=progress, model=networks)
+    inference = {"encodings": {}, "progress": progress, "model": networks}
+    made = make_maps(array, Encoding.of(array, linear), chosen, mask, fix, focal_length, **inference)
+    for note in made.notes:
+        warnings.warn(note, stacklevel=2)
     return {name: _like(array, name, pixels) for name, pixels in made.pixels.items()}
 
 
@@ -110,7 +171,8 @@ def light_of(array: Pixels, *, linear: bool | None = None, device: str = "auto")
     They are the unit direction to the sun (x right, y up, z backwards), and the sun's share of the light in RGB.
     """
     array = np.asarray(array)
-    light = coarse_to_fine.light(Photo(with_channels(array), Encoding.of(array, linear)), Model.stored("scene", device))
+    photo = Photo(with_channels(array), Encoding.of(array, linear))
+    light = Passes(photo, Model.stored("scene", device), Options("scene")).light()
     light[:3] /= np.linalg.norm(light[:3]) + 1e-9
     return light
 
@@ -163,6 +225,14 @@ def render_shading(
     shading = Shading.rendered(inverse_depth_of(depth, inverse_depth), light, field_of_view, device)
     planes = np.exp(resample.resize(shading.logarithm * shading.is_surface, depth.shape, False, axis=1))
     return np.ascontiguousarray(planes.transpose(1, 2, 0))
+
+
+def _checked(name: str, mask: Pixels | None, pixels: Pixels) -> Pixels | None:
+    if mask is not None and (mask := np.asarray(mask)).shape != pixels.shape[:2]:
+        raise ValueError(
+            f"the {name}'s shape is {mask.shape}; it must be the photo's height × width, {pixels.shape[:2]}"
+        )
+    return mask
 
 
 def _like(array: Pixels, name: str, pixels: Pixels) -> Pixels:

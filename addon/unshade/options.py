@@ -1,5 +1,6 @@
 """What a user can choose, whether through Python, the command or Blender. Importing this loads no library."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, TypeAlias
@@ -49,6 +50,13 @@ class Options:
             raise ValueError(f"there is no detail {self.detail!r}; choose from {', '.join(DETAILS)}")
         if self.size is not None and not (isinstance(self.size, Integral) and SIZES[0] <= self.size <= SIZES[1]):
             raise ValueError(f"size is {self.size!r}; choose a whole number of pixels from {SIZES[0]} to {SIZES[1]}")
+        if isinstance(self.corners, str) and self.corners != "auto":
+            raise ValueError(f'corners is {self.corners!r}; pass "auto", or x and y of four points')
+        if not isinstance(self.corners, str | None):  # pairs and arrays are welcome too
+            numbers = (
+                number for point in self.corners for number in (point if isinstance(point, Iterable) else [point])
+            )
+            object.__setattr__(self, "corners", tuple(map(float, numbers)))
         if self.tileable and self.corners is not None:
             raise ValueError("a part cut out by corners no longer tiles; choose seamless in place of tileable")
 

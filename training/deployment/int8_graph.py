@@ -73,9 +73,7 @@ class _Rewriter:
             return self.channels_first(self.add("Add", product, bias), result)
         if source not in self.in_bytes:
             scale, maker = _scale(*layer.inputs), self.makers[source]
-            floats = (
-                maker.input[0] if maker.op_type == "Relu" else source
-            )  # bytes from 0 need no ReLU
+            floats = maker.input[0] if maker.op_type == "Relu" else source  # bytes from 0 need no ReLU
             self.in_bytes[source] = self.add("QuantizeLinear", floats, *scale), scale
         (pixels, before), (low, high) = self.in_bytes[source], layer.outputs
         after = _scale(0 if result in self.rectified else low, high)

@@ -62,3 +62,9 @@ def shrunk_shape(shape: Sequence[int], factor: float) -> tuple[int, int]:
 
 def shrink(picture: NDArray[np.float32], factor: float, periodic: bool, axis: int = 0) -> NDArray[np.float32]:
     return resize(picture, shrunk_shape(picture.shape[axis:], factor), periodic, axis)
+
+
+def nearest(picture: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
+    """For any type, with rows and columns first."""
+    y, x = ((np.arange(count) * 2 + 1) * side // (2 * count) for count, side in zip(shape, picture.shape, strict=False))
+    return picture[np.ix_(y, x)]

@@ -4,6 +4,7 @@ Each pass is guided by the one before, so a shadow much larger than a tile is st
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from math import prod, sqrt
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from ..imaging import parallel, resample
 from ..imaging.colour import Planes
 from ..models import FEATURES, LOG_GAIN, MODELS
+from ..options import Options
 from . import tiles
 from .log_gain import logarithm
 from .photo import Photo
@@ -35,48 +37,78 @@ Receiver: TypeAlias = Callable[[range, range, Planes], None]
 """Takes the result for some rows and columns, and may change it. Several threads call it at once."""
 
 
-def run(photo: Photo, model: Model, periodic: bool, receive: Receiver, progress: Progress | None = None) -> None:
-    """Hand over the full-size result in pieces, so that it never has to be held whole."""
-    if photo.is_one_colour():
-        receive = partial(_flattened, model, receive)
-    is_refined = prod(photo.shape) > REFINED
-    pyramid = _pyramid(photo, periodic, with_photo=not is_refined)
-    total = sum(picture[0].size for picture in pyramid) + is_refined * REFINER_COST * prod(photo.shape)
-    finished = 0.0
+@dataclass(frozen=True)
+class Pass:
+    picture: Planes
+    """The photo in linear light, at the size that it was run at."""
+    result: Planes
 
-    def done(pixels: float) -> None:
-        nonlocal finished
-        finished += pixels
-        if progress:
-            progress(min(round(finished / total, 6), 1))
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.picture.shape[1], self.picture.shape[2]
 
-    result, seen = _first_pass(model, pyramid, photo.exposure, periodic), logarithm(pyramid[0], photo.exposure)
-    done(seen[0].size)
-    for picture in pyramid[1:]:
-        guide, seen = np.concatenate([result, seen]), logarithm(picture, photo.exposure)
-        result = tiles.joined(partial(_run_unet, model, seen, guide, periodic), seen.shape[1:], periodic, done)
-    if is_refined:
-        refine = partial(_refine, model, photo, np.concatenate([result, seen]), periodic, receive)
-        del pyramid, result, seen
-        for pixels in parallel.results(refine, tiles.for_refiner(photo.shape)):
-            done(pixels * REFINER_COST)
-    else:
-        rows, columns = (range(side) for side in photo.shape)
-        parallel.each(lambda band: receive(rows[band], columns, result[:, band]), parallel.bands(*photo.shape))
+    def hand_over(self, receive: Receiver) -> None:
+        rows, columns = (range(side) for side in self.shape)
+        parallel.each(lambda band: receive(rows[band], columns, self.result[:, band]), parallel.bands(*self.shape))
 
 
-def light(photo: Photo, model: Model) -> NDArray[np.float32]:
-    """The scene model's second output, for the thumbnail."""
-    thumbnail = logarithm(_pyramid(photo, False, with_photo=False)[0], photo.exposure)
-    rows, columns = (range(side) for side in thumbnail.shape[1:])
-    return model.unet(*_inputs(thumbnail, None, False, rows, columns))[1][0]
+class Passes:
+    def __init__(self, photo: Photo, model: Model, options: Options, progress: Progress | None = None) -> None:
+        self.photo, self.model, self.periodic, self.progress = photo, model, options.tileable, progress
+        self.is_refined = prod(photo.shape) > REFINED and options.detail == "fast"
+        self.is_flat = photo.is_one_colour()
+        self.pyramid = _pyramid(photo, self.periodic, with_photo=not self.is_refined)
+        self._total = sum(picture[0].size for picture in self.pyramid) + self.is_refined * REFINER_COST * prod(
+            photo.shape
+        )
+        self._finished = 0.0
 
+    def coarse(self) -> Pass:
+        """The U-Net's last pass."""
+        model, pyramid, exposure, periodic = self.model, self.pyramid, self.photo.exposure, self.periodic
+        result, seen = _first_pass(model, pyramid, exposure, periodic), logarithm(pyramid[0], exposure)
+        self._done(seen[0].size)
+        for picture in pyramid[1:]:
+            guide, seen = np.concatenate([result, seen]), logarithm(picture, exposure)
+            result = tiles.joined(
+                partial(_run_unet, model, seen, guide, periodic), seen.shape[1:], periodic, self._done
+            )
+        return Pass(pyramid[-1], self._flattened(result))
 
-def _flattened(model: Model, receive: Receiver, rows: range, columns: range, result: Planes) -> None:
-    """One colour has no shading to remove and no relief, whatever the network makes of it."""
-    result[LOG_GAIN] = 0
-    result[FEATURES][[feature.is_light_borne for feature in MODELS[model.name].features]] = 0
-    receive(rows, columns, result)
+    def refine(self, coarse: Pass, receive: Receiver) -> None:
+        """Hand over the full-size result in pieces, so that it never has to be held whole."""
+        if not self.is_refined:
+            return coarse.hand_over(receive)
+        guide = np.concatenate([coarse.result, logarithm(coarse.picture, self.photo.exposure)])
+        refine = partial(
+            _refine,
+            self.model,
+            self.photo,
+            guide,
+            self.periodic,
+            lambda r, c, result: receive(r, c, self._flattened(result)),
+        )
+        for pixels in parallel.results(refine, tiles.for_refiner(self.photo.shape)):
+            self._done(pixels * REFINER_COST)
+
+    def light(self) -> NDArray[np.float32]:
+        """The scene model's second output, for the thumbnail."""
+        thumbnail = logarithm(self.pyramid[0], self.photo.exposure)
+        rows, columns = (range(side) for side in thumbnail.shape[1:])
+        return self.model.unet(*_inputs(thumbnail, None, False, rows, columns))[1][0]
+
+    def _flattened(self, result: Planes) -> Planes:
+        """One colour has no shading to remove and no relief, whatever the network makes of it."""
+        if self.is_flat:
+            result[LOG_GAIN] = 0
+            for plane, feature in zip(result[FEATURES], MODELS[self.model.name].features, strict=False):
+                plane *= not feature.is_light_borne
+        return result
+
+    def _done(self, pixels: float) -> None:
+        self._finished += pixels
+        if self.progress:
+            self.progress(min(round(self._finished / self._total, 6), 1))
 
 
 def _pyramid(photo: Photo, periodic: bool, with_photo: bool) -> list[Planes]:

@@ -21,14 +21,24 @@ def needs_features(options: Options, names: list[str]) -> bool:
 
 
 class MapBuilder:
-    """The maps in `names`. The light makes up for the albedo's rounding, whether or not the albedo is among them."""
+    """The maps in `names`. The light makes up for the albedo's rounding, whether or not the albedo is among them.
+
+    `level` is a factor on the whole albedo.
+    """
 
     def __init__(
-        self, photo: Photo, options: Options, names: list[str], encodings: dict[str, Encoding], mask: Pixels | None
+        self,
+        photo: Photo,
+        options: Options,
+        names: list[str],
+        encodings: dict[str, Encoding],
+        mask: Pixels | None,
+        level: float,
     ) -> None:
         self.photo, self.has_sky, self.mask = photo, options.spec.is_upright, mask
         self.encodings = {name: Encoding(np.dtype(MAPS[name].dtype), linear=True) for name in names} | encodings
         self.strength, self.colours = np.float32(options.strength), colour_channels(photo.original)
+        self.level = np.float32(level)
         self.ceiling = np.float32(photo.peak if encodings["albedo"].is_float else 1)
         self.maps = {
             name: np.empty((*photo.shape, MAPS[name].channels or photo.original.shape[2]), self.encodings[name].dtype)
@@ -53,6 +63,8 @@ class MapBuilder:
     def _factorise(self, place: tuple[slice, slice], seen: Planes, result: Planes) -> None:
         target = self.encodings["albedo"]
         factor = log_gain.factor(np.exp(result[LOG_GAIN]), np.maximum(seen, BLACK), self.photo.exposure)
+        if self.level != 1:
+            factor *= self.level
         if self.colours == 1:
             factor = np.exp(np.log(factor).mean(0, keepdims=True))
         lit, base = self._lit(place, seen[: self.colours], factor)

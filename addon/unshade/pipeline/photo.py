@@ -60,6 +60,12 @@ class Photo:
             np.clip(light, 0, self._limit, out=light)
         return light if len(light) == 3 else light.repeat(3, 0)
 
+    def reduced(self, picture: Planes) -> "Photo":
+        """A small copy, from a `resized` picture of it."""
+        pixels, colours = resample.nearest(self.original, picture.shape[1:]), colour_channels(self.original)
+        pixels[..., :colours] = np.moveaxis(self.encoding.encode(picture[:colours]), 0, 2)
+        return Photo(pixels, self.encoding)
+
     def resized(self, shape: tuple[int, int], periodic: bool) -> Planes:
         """As `resample.resize` would make of the whole."""
         spacings = [side / count for side, count in zip(self.shape, shape, strict=True)]
