@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from types import ModuleType
 
 from ..errors import UnshadeError
@@ -36,10 +37,12 @@ def load_visual_cpp() -> None:
     The system's may be absent or old (14.29 crashes ONNX Runtime), and Blender's is private to blender.exe.
     """
     if sys.platform == "win32":
-        from importlib.metadata import PackageNotFoundError, files
+        from importlib.metadata import PackageNotFoundError, distribution
 
         with suppress(PackageNotFoundError):
-            found = [file for file in files("msvc-runtime") or () if file.name in VISUAL_CPP]
-            paths = {file.name: file.locate() for file in found}
-            for name in sorted(paths, key=VISUAL_CPP.index):
-                ctypes.CDLL(str(paths[name]))
+            wheel = distribution("msvc-runtime")
+            listed = {file.name: file for file in wheel.files or ()}
+            for name in VISUAL_CPP:  # `pip install --target` puts them at the top, whatever it lists
+                places = (str(wheel.locate_file(file)) for file in (listed.get(name, name), name))
+                if path := next((place for place in places if Path(place).exists()), None):
+                    ctypes.CDLL(path)

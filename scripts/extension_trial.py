@@ -1,0 +1,99 @@
+"""What an artist does with a new zip, checked step by step: python extension_trial.py ZIP FOLDER
+
+try_extension.py and try_wine.py start this in a Python that has only bpy and numpy. FOLDER holds phone.heic.
+"""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+ARCHIVE, FOLDER = map(Path, sys.argv[1:])
+PROFILE, HOME = FOLDER / "profile", FOLDER / "home"
+for made in (PROFILE, HOME):
+    made.mkdir()
+os.environ["BLENDER_USER_RESOURCES"] = str(PROFILE)  # read when bpy is imported
+
+import bpy  # noqa: E402
+import numpy as np  # noqa: E402
+
+ADDON = "bl_ext.user_default.unshade"
+LIBRARIES = ("onnxruntime", "pyvips", "PIL", "OpenEXR", "pillow_heif", "embreex")
+
+
+def main() -> None:
+    bpy.ops.extensions.package_install_files(filepath=str(ARCHIVE), repo="user_default", enable_on_install=True)
+    installed = Path(sys.modules[ADDON].__path__[0])
+    for path in (installed, *installed.rglob("*")):
+        path.chmod(0o555)
+    contents = _contents(installed)
+    add_rival_libraries()
+    move_home()
+    os.chdir(FOLDER)
+
+    sample = installed / "samples" / "sample.jpg"
+    press_the_button(sample)
+    assert not set(LIBRARIES) & set(sys.modules), "a compiled library was loaded into Blender"
+    assert not list(HOME.rglob("*Microsoft*")), "ONNX Runtime's telemetry is on"
+    assert _contents(installed) == contents, "the add-on wrote into its own folder"  # root can, whatever the mode
+    unpacked = sorted(path.name.split("-")[0] for path in PROFILE.glob("extensions/.user/*/unshade/libraries/*"))
+    print(f"Blender {bpy.app.version_string} installed and ran {ARCHIVE.name}; Unshade itself unpacked {unpacked}")
+
+
+def add_rival_libraries() -> None:
+    """As an add-on does that brings its own libraries, here broken ones."""
+    rival = FOLDER / "rival"
+    for library in LIBRARIES:
+        (rival / library).mkdir(parents=True)
+        (rival / library / "__init__.py").write_text("raise ImportError('the copy of another add-on')")
+    sys.path.insert(0, str(rival))
+
+
+def move_home() -> None:
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), str(HOME)))
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"):
+        os.environ.pop(name, None)
+
+
+def press_the_button(sample: Path) -> None:
+    tree = bpy.context.object.active_material.node_tree
+    shader = tree.nodes["Principled BSDF"]
+    node = tree.nodes.new("ShaderNodeTexImage")
+    node.image = photo = bpy.data.images.load(str(sample))
+    tree.links.new(node.outputs["Color"], shader.inputs["Base Color"])
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+
+    albedo = _result("albedo")
+    assert albedo.packed_file and albedo.size[:] == photo.size[:]
+    assert _brightness(albedo) > _brightness(photo) + 0.005, "the sample's shadows did not come up"
+    assert all(shader.inputs[name].is_linked for name in ("Base Color", "Normal", "Roughness"))
+    photo.scale(1280, 1024)  # large enough for the refiners
+    for model in ("surface", "scene"):
+        assert bpy.ops.unshade.delight(model=model) == {"FINISHED"}
+    assert _result("albedo").size[:] == (1280, 1024)
+
+
+def _result(role: str) -> bpy.types.Image:
+    nodes = bpy.context.object.active_material.node_tree.nodes
+    return next(node.image for node in nodes if node.type == "TEX_IMAGE" and node.image.unshade.role == role)
+
+
+def _brightness(image: bpy.types.Image) -> float:
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    return float(pixels.mean())
+
+
+def _contents(folder: Path) -> set[Path]:
+    return {path for path in folder.rglob("*") if "__pycache__" not in path.parts}
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        main()
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    os._exit(status)  # the bpy 4.2 wheel crashes at exit once any add-on's operator has been registered
