@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import pyvips
 
 from ..imaging import parallel
 from ..imaging.encoding import Encoding, Pixels, colour_channels
 from ..maps import MAPS
 from ..pipeline.map_set import MapSet
+
+if TYPE_CHECKING:
+    from pyvips import Image
 
 Shape: TypeAlias = tuple[int, int]
 """Rows and columns."""
@@ -42,16 +44,14 @@ def resize(pixels: Pixels, encoding: Encoding, is_light: bool, shape: Shape, per
         return pixels
     extend = "repeat" if periodic else "copy"
 
-    def scale(image: pyvips.Image) -> pyvips.Image:
+    def scale(image: "Image") -> "Image":
         return _enlarged(_reduced(image, shape, extend), shape, extend)
 
     is_reduced = shape[0] * shape[1] < pixels.shape[0] * pixels.shape[1]
     return resampled(pixels, encoding if is_reduced else encoding.plain, is_light, scale)
 
 
-def resampled(
-    pixels: Pixels, encoding: Encoding, is_light: bool, operation: Callable[[pyvips.Image], pyvips.Image]
-) -> Pixels:
+def resampled(pixels: Pixels, encoding: Encoding, is_light: bool, operation: Callable[["Image"], "Image"]) -> Pixels:
     """Put a map through an operation on float pictures. Colour under transparent pixels stays out of the result."""
     colours = colour_channels(pixels) if is_light else pixels.shape[2]
     image = _decoded(pixels, encoding, colours)
@@ -90,7 +90,13 @@ def decode_finite(samples: Pixels, encoding: Encoding) -> Pixels:
     return np.nan_to_num(values, copy=False, posinf=0, neginf=0) if encoding.is_float else values
 
 
-def _decoded(pixels: Pixels, encoding: Encoding, colours: int) -> pyvips.Image:
+def bicubic() -> object:
+    from pyvips import Interpolate
+
+    return Interpolate.new("bicubic")
+
+
+def _decoded(pixels: Pixels, encoding: Encoding, colours: int) -> "Image":
     encodings = [encoding] * colours + [encoding.plain] * (pixels.shape[2] - colours)
     if pixels.itemsize > 2:
         values = decode_finite(pixels, encoding)
@@ -102,13 +108,15 @@ def _decoded(pixels: Pixels, encoding: Encoding, colours: int) -> pyvips.Image:
     return _image(pixels.view(codes.dtype)).maplut(_image(table[None]))
 
 
-def _image(pixels: Pixels) -> pyvips.Image:
+def _image(pixels: Pixels) -> "Image":
+    from pyvips import Image
+
     rows, columns, channels = pixels.shape
     sample = {1: "uchar", 2: "ushort", 4: "float"}[pixels.itemsize]
-    return pyvips.Image.new_from_memory(np.ascontiguousarray(pixels).data, columns, rows, channels, sample)
+    return Image.new_from_memory(np.ascontiguousarray(pixels).data, columns, rows, channels, sample)
 
 
-def _reduced(image: pyvips.Image, shape: Shape, extend: str) -> pyvips.Image:
+def _reduced(image: "Image", shape: Shape, extend: str) -> "Image":
     """libvips centres its result, so a margin that comes to whole pixels on each side can be cut off again."""
     rows, columns = min(shape[0], image.height), min(shape[1], image.width)
     down, across = image.height / rows, image.width / columns
@@ -118,14 +126,14 @@ def _reduced(image: pyvips.Image, shape: Shape, extend: str) -> pyvips.Image:
     return image.reduce(across, down, kernel="mitchell", gap=32).crop(SUPPORT, SUPPORT, columns, rows)
 
 
-def _enlarged(image: pyvips.Image, shape: Shape, extend: str) -> pyvips.Image:
+def _enlarged(image: "Image", shape: Shape, extend: str) -> "Image":
     if shape == (image.height, image.width):
         return image
     down, across = shape[0] / image.height, shape[1] / image.width
     image = image.embed(SUPPORT, SUPPORT, image.width + 2 * SUPPORT, image.height + 2 * SUPPORT, extend=extend)
     return image.affine(
         [across, 0, 0, down],
-        interpolate=pyvips.Interpolate.new("bicubic"),
+        interpolate=bicubic(),
         oarea=[0, 0, shape[1], shape[0]],
         idx=0.5 - SUPPORT - 0.5 / across,
         idy=0.5 - SUPPORT - 0.5 / down,

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyvips
 from numpy.typing import NDArray
 
 from ...imaging.colour import Planes
 from ...imaging.encoding import FLOAT, Encoding, Pixels
-from ..resizing import resampled
+from ..resizing import bicubic, resampled
 from .guide import BRIGHTNESS, SLOPES
 from .repeats import structure, vertex
 
@@ -55,6 +54,8 @@ class Warp:
         """`mix` is a matrix for the channels."""
         if self.is_idle:
             return pixels
+        import pyvips
+
         rows, columns = pixels.shape[:2]
         y, x = (np.arange(rows)[:, None] + 0.5) / rows, (np.arange(columns)[None] + 0.5) / columns
 
@@ -66,7 +67,7 @@ class Warp:
         index = pyvips.Image.xyz(columns, rows) + across * spread(y - 0.5, _between(self.fall, y))
 
         def warp(image: pyvips.Image) -> pyvips.Image:
-            image = image.mapim(index, interpolate=pyvips.Interpolate.new("bicubic"), extend="copy")
+            image = image.mapim(index, interpolate=bicubic(), extend="copy")
             return image if mix is None else image.recomb(mix.tolist())
 
         return resampled(pixels, encoding.plain, is_light, warp)
