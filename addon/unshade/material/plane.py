@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..imaging import filters, resample
+from ..imaging import resample
 from ..imaging.colour import Planes
 from ..imaging.encoding import Encoding, Pixels, colour_channels
 from ..options import Corners
