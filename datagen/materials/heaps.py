@@ -19,8 +19,7 @@ def stones(c: Canvas, radius: float, cover: float, colours: Array, angular: bool
     """Pebbles or broken rock. `cover` is how many times over they hide the ground; `depth` is in radii."""
     rings = int(np.clip(radius * c.size * 0.9, 5, 24))
     centres, sizes = _packed(c, radius, _count(cover, np.pi * radius**2, 2 * rings**2), depth)
-    tilt, turn = np.meshgrid(np.linspace(np.pi, 0, rings), np.linspace(0, 2 * np.pi, 2 * rings), indexing="ij")
-    ball = np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1)
+    _, _, ball = _sphere(rings)
     # Each stone is the ball cut by random planes, sharply or with worn edges.
     planes = c.rng.standard_normal((len(sizes), 14, 3))
     planes *= c.rng.uniform(1, 1.5, (len(sizes), 14, 1)) / np.linalg.norm(planes, axis=2, keepdims=True)
@@ -30,6 +29,18 @@ def stones(c: Canvas, radius: float, cover: float, colours: Array, angular: bool
     axes = np.exp(c.rng.normal(0, 0.15, (len(sizes), 1, 1, 3))) * [1.15, 0.9, 0.65]
     shapes = ball * reach[..., None] * axes * sizes[:, None, None, None]
     return _placed(c, shapes, centres, 0.35, colours, c.vary(0.7, 0.2), smooth=not angular)
+
+
+def fruit(c: Canvas, radius: float, cover: float, colours: list[Array]) -> Mesh:
+    """Smooth ovals, which may have lobes, and a dimple and a dark spot at the stalk."""
+    rings = int(np.clip(radius * c.size * 0.9, 8, 20))
+    centres, sizes = _packed(c, radius, _count(cover, np.pi * radius**2, 2 * rings**2), 3)
+    tilt, turn, ball = _sphere(rings)
+    lobes = c.rng.choice([0, 0.12]) * np.abs(np.sin(turn * c.rng.integers(3, 8) / 2)) * np.sin(tilt)
+    reach = 1 + lobes - c.rng.choice([0, 0.35]) * np.exp(-((tilt / 0.4) ** 2))
+    shapes = ball * reach[..., None] * [c.vary(1.15, 0.25), 0.92, 0.85] * sizes[:, None, None, None]
+    spot = 1 - c.rng.choice([0, 0.8]) * (tilt < 0.25)
+    return _placed(c, shapes, centres, 0.6, tints(c, colours, c.vary(0.08)), c.rng.uniform(0.18, 0.6), marks=spot)
 
 
 def leaves(c: Canvas, length: float, cover: float, colours: Array, depth: float, hanging: bool = False) -> Mesh:
@@ -68,6 +79,12 @@ def blades(c: Canvas, length: float, width: float, cover: float, colours: Array)
     tufts = _scattered(c, count // c.count(12, 0.8) + 1, 0)
     roots = tufts[c.rng.integers(len(tufts), size=count)] + c.rng.normal(0, length / 6, (count, 3)) * [1, 1, 0]
     return _placed(c, shapes, roots, 0.2, colours, 0.55)
+
+
+def _sphere(rings: int) -> tuple[Array, Array, Array]:
+    """A grid over the unit sphere: its angles from the pole and round it, and its points."""
+    tilt, turn = np.meshgrid(np.linspace(np.pi, 0, rings), np.linspace(0, 2 * np.pi, 2 * rings), indexing="ij")
+    return tilt, turn, np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1)
 
 
 def _count(cover: float, area: float, points: int) -> int:
