@@ -32,6 +32,7 @@ class Mix(Strict):
     relit: Share = 0  # frames made on the fly from height fields, in place of Cycles frames
     scans: Share = 0  # of those, the ones from `materials`
     cleaned: Share = 0  # of those scans, the ones that lose the darkness of their hollows
+    shallow: Share = 0  # procedural materials whose relief is faint
     grained: Share = 0  # procedural materials and streets that take on a scan's grain
     streets: Share = 0  # for the scene network; its other pairs are surfaces
     tiled: Share = 0  # relit frames that also serve as 2 × 2 or 4 × 4 small copies, like a heap from far away
@@ -43,6 +44,7 @@ class Mix(Strict):
     paint: Share = 0  # lettering and patterns on the surface
     overlay: Share = 0  # another material's markings on this one's relief
     collage: Share = 0  # two materials side by side
+    dark: Share = 0  # of those, the ones whose second material is nearly black, like cloth
     recolour: Share = 0
     overcast: Share = 0
     deepen: Share = 0  # darker gaps than were rendered
@@ -89,20 +91,30 @@ class Config(Strict):
     minutes: PositiveFloat | None = None  # ends the schedule sooner, for runs of equal time
     learning_rate: PositiveFloat  # Adam's
     muon_rate: NonNegativeFloat = 0  # a step's size against the kernel's; 0 leaves the kernels to Adam
-    decay: Annotated[float, Field(gt=0, le=1)] = 0.7  # the last share of the run, over which the rates fall to 0
+    decay: Share = 0.7  # the last share of the run, over which the rates fall to 0
+    warmup: PositiveInt = 30  # steps over which they rise
+    encoder_lr_scale: PositiveFloat = 0.3  # on the rates of the U-Net's pretrained encoder
+    ema_decay: Annotated[float, Field(ge=0, lt=1)] = 0  # above 0, the run gives a running average of the weights
     validate_every: PositiveInt = 500
     validation_pairs: PositiveInt = 24  # of each kind
     save_every: PositiveInt = 50
     workers: NonNegativeInt = 0
     stock: PositiveInt = 96  # procedural materials to light on the fly, and masks in proportion
-    round: PositiveInt = 128  # batches that share one set of frames; a longer round holds more of them
+    round: PositiveInt = 128  # remixes that share one set of frames; a longer round holds more of them
+    remix_batches: PositiveInt = 1  # batches that are remixed at once
+    echo: bool = False  # use each batch again a little later, mirrored
     materials: str | None = None  # a folder of PBR sets to light on the fly
     bfloat16: bool = False  # compute in it on a CPU too, as a GPU always does; quicker only with AVX-512 BF16 or AMX
     compile: bool = False  # with torch.compile, which takes minutes to start
+    cuda_graph: bool = False  # replay the step as a CUDA graph, where one process trains on a GPU
     seed: NonNegativeInt = 0
     mix: Mix = Mix()
     loss: Loss = Loss()
     derendernet: DeRenderNet = DeRenderNet()
+
+    def for_rank(self, rank: int) -> "Config":
+        """With a seed of that process's own, so that no two light the same frames."""
+        return self.model_copy(update={"seed": self.seed + (rank << 32)})
 
 
 def load(preset: str, overrides: list[str]) -> Config:
@@ -143,6 +155,10 @@ def _read(preset: str) -> Any:
         return values
     if (parent := str(values.pop("extends"))) not in shipped:
         raise FileNotFoundError(f"{preset} extends {parent}, which is not one of {names}")
-    base = _read(parent)
+    return merged(_read(parent), values)
+
+
+def merged(base: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    """`values` over `base`, key by key within groups such as `mix`."""
     groups = [key for key in base if isinstance(base[key], dict) and isinstance(values.get(key), dict)]
     return base | values | {key: base[key] | values[key] for key in groups}

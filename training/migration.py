@@ -44,7 +44,8 @@ def upgraded_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
     if version == VERSION:
         return checkpoint
     name = checkpoint["config"]["network"]
-    network = blank(name)
+    # Fused Adam pairs values by their place in memory, so its averages need the layout that the trainer uses.
+    network = blank(name).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if version == 1:
         optimisers = _regrouped(checkpoint)
         old = {f"unet.{key}": value for key, value in old.items()} if name == "surface" else old

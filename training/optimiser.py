@@ -58,10 +58,11 @@ def grouped(network: Network, config: Config, weights: Mapping[str, Tensor]) -> 
     trained = {name for name, parameter in network.named_parameters() if parameter.requires_grad}
     adam, muon = defaultdict(list), defaultdict(list)
     for name in (name for name in weights if name in trained):
+        lr_scale = config.encoder_lr_scale if name.startswith("unet.encoder.") else 1
         if config.muon_rate and weights[name].ndim == 4 and "head" not in name:
-            muon[config.muon_rate * network.lr_scale(name), weights[name].shape].append(name)
+            muon[config.muon_rate * lr_scale, weights[name].shape].append(name)
         else:
-            adam[config.learning_rate * network.lr_scale(name), None].append(name)
+            adam[config.learning_rate * lr_scale, None].append(name)
     return [[(peak, names) for (peak, _), names in groups.items()] for groups in (adam, muon) if groups]
 
 
@@ -73,9 +74,6 @@ def build(network: Network, config: Config) -> list[torch.optim.Optimizer]:
     return [torch.optim.Adam(adam, betas=(0.9, 0.99), fused=True), *(Muon(groups, {"lr": 0}) for groups in muon)]
 
 
-def schedule(optimisers: list[torch.optim.Optimizer], step: int, progress: float, config: Config) -> None:
-    """A short warm-up, a plateau, and a straight fall to 0."""
-    factor = min((step + 1) / 30, 1) * min((1 - progress) / config.decay, 1)
-    for optimiser in optimisers:
-        for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * factor
+def schedule(step: int, progress: float, config: Config) -> float:
+    """The share of the peak rates: a short warm-up, a plateau, and a straight fall to 0."""
+    return min((step + 1) / config.warmup, 1) * (min((1 - progress) / config.decay, 1) if config.decay else 1)

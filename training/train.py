@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, distributed, nn
+from torch import distributed
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
@@ -23,89 +23,70 @@ from .config import Config
 from .devices import best_device
 from .networks.base import Network, Report
 from .registry import NETWORKS
+from .step import Step
 
-GPU_STEPS = 10
-
-
-class Objective(nn.Module):
-    """Makes the loss a forward pass, which is what DistributedDataParallel can follow."""
-
-    def __init__(self, network: Network, config: Config) -> None:
-        super().__init__()
-        self.network, self.config = network, config
-
-    def forward(self, batch: Any) -> Tensor:
-        return self.network.loss(batch, self.config)
+GPU_STEPS = 50  # reading a loss waits for the GPU, so there the books are kept this many steps at a time
+SPEED_ONLY = ("workers", "compile", "cuda_graph")  # settings that may change when a run resumes
 
 
 def train(config: Config, data: list[Path], out: Path, init: Path | None = None) -> None:
     rank, processes = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
     device = best_device()
     on_gpu = device.type == "cuda"
+    if on_gpu:
+        torch.cuda.set_device(device)
     torch.manual_seed(config.seed)
     torch.backends.cudnn.benchmark = True
 
     saved = _resumed(out / "last.pt", config)
+    state = saved["state"] if saved else {"step": 0, "pairs": 0, "seconds": 0.0, "best": math.inf}
     network = _starting_network(config, out / "last.pt" if saved else init)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    validate, batch = network.validator(config, data, device), network.batches(config, data, device)
-    optimisers = optimiser.build(network, config)
-    state = {"step": 0, "pairs": 0, "seconds": 0.0, "best": float("inf")}
-    if saved:
-        state = saved["state"]
-        for one, stored in zip(optimisers, saved["optimisers"], strict=False):
-            one.load_state_dict(stored)
-    objective: nn.Module = Objective(network, config)
+    validate = network.validator(config, data, device)
+    batch = network.batches(config.for_rank(rank), data, device)
     if processes > 1:
-        if on_gpu:
-            torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if on_gpu else "gloo")
-        objective = nn.parallel.DistributedDataParallel(objective)
-    half = torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or config.bfloat16)
-    if config.compile:
-        objective.compile()
+    learn = Step(network, config, batch(state["step"]), saved)
 
-    def progress() -> float:
-        return min(1, max(state["step"] / config.steps, state["seconds"] / 60 / (config.minutes or float("inf"))))
+    def progress(step: int) -> float:
+        return min(1, max(step / config.steps, state["seconds"] / 60 / (config.minutes or math.inf)))
 
     def save(name: str) -> None:
-        content = {"config": config.model_dump(), "state": state, "network": network.state_dict()}
-        weights.save_checkpoint(out / name, content | {"optimisers": [one.state_dict() for one in optimisers]})
+        weights.save_checkpoint(out / name, {"config": config.model_dump(), "state": state} | learn.state_dict())
 
-    log = SummaryWriter(out, purge_step=int(state["step"]) + 1) if rank == 0 else None
+    log = SummaryWriter(out, purge_step=state["step"] + 1) if rank == 0 else None
     layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    bar = tqdm(total=1, initial=progress(), bar_format=layout, disable=log is None)
-    while progress() < 1:
-        # Reading a loss waits for the GPU, so the books are kept a few steps at a time there.
-        started, first, losses = time.monotonic(), int(state["step"]), []
+    bar = tqdm(total=1, initial=progress(state["step"]), bar_format=layout, disable=log is None)
+    while progress(first := state["step"]) < 1:
+        started = time.monotonic()
         stops = [every - first % every for every in (config.validate_every, config.save_every)]
-        for step in range(first, first + min(GPU_STEPS if on_gpu else 1, config.steps - first, *stops)):
-            optimiser.schedule(optimisers, step, progress(), config)
-            losses.append(_step(objective, batch(int(state["pairs"]) // config.batch + rank), optimisers, half))
-            state["pairs"] += config.batch * processes
+        steps = range(first, first + min(GPU_STEPS if on_gpu else 1, config.steps - first, *stops))
+        losses = torch.stack([learn(batch(n), optimiser.schedule(n, progress(n), config)) for n in steps])
 
         # The schedule may run on the clock, so every process must count the same seconds.
-        shared = torch.tensor([torch.stack(losses).mean().item(), time.monotonic() - started], device=device)
+        shared = torch.tensor([losses[losses.isfinite()].mean().item(), time.monotonic() - started], device=device)
         if processes > 1:
             distributed.all_reduce(shared)
-        mean_loss, seconds = (shared / processes).tolist()
-        if not math.isfinite(mean_loss):
-            raise weights.WeightsError(f"the loss is {mean_loss} after step {first}; lower the learning rates")
-        state["step"] += len(losses)
-        state["seconds"] += seconds
+        loss, seconds = (shared / processes).tolist()
+        if not math.isfinite(loss):
+            raise weights.WeightsError(f"the loss is {loss} after step {first}; lower the learning rates")
+        step, pairs = steps.stop, len(steps) * config.batch * processes
+        state.update(step=step, pairs=state["pairs"] + pairs, seconds=state["seconds"] + seconds)
         if log is None:
             continue
-        log.add_scalar("loss", mean_loss, state["step"])
-        bar.set_postfix(step=state["step"], loss=f"{mean_loss:.4f}", refresh=False)
-        bar.update(progress() - bar.n)
-        if state["step"] % config.validate_every == 0 or progress() == 1:
+        log.add_scalar("loss", loss, step)
+        log.add_scalar("pairs_per_second", pairs / seconds, step)
+        speed = f"{state['pairs'] / state['seconds']:.1f} pairs/s"
+        bar.set_postfix_str(f"step {step}, loss {loss:.4f}, {speed}", refresh=False)
+        bar.update(progress(step) - bar.n)
+        if step % config.validate_every == 0 or progress(step) == 1:
             network.eval()
-            score = _logged(validate(), log, int(state["step"]))
+            score = _logged(validate(), log, step)
             network.train()
             if score < state["best"]:
                 state["best"] = score
                 save("best.pt")
-        if state["step"] % config.save_every == 0 or progress() == 1:
+        if step % config.save_every == 0 or progress(step) == 1:
             save("last.pt")
     bar.close()
     if log:
@@ -116,23 +97,13 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
         distributed.destroy_process_group()
 
 
-def _step(objective: nn.Module, batch: Any, optimisers: list[torch.optim.Optimizer], half: torch.autocast) -> Tensor:
-    with half:
-        loss = objective(batch)
-    objective.zero_grad()
-    loss.backward()
-    nn.utils.clip_grad_norm_(objective.parameters(), 1)
-    for one in optimisers:
-        one.step()
-    return loss.detach()
-
-
 def _resumed(path: Path, config: Config) -> dict[str, Any] | None:
     if not path.exists():
         return None
     saved = weights.read_checkpoint(path)
-    before = presets.parse(saved["config"])
-    if changed := [key for key, value in config if key not in ("workers", "compile") and getattr(before, key) != value]:
+    given = config.model_dump()
+    before = presets.merged(given, saved["config"])  # an older run lacks the newer keys, and takes them as given
+    if changed := [key for key in given if key not in SPEED_ONLY and before[key] != given[key]]:
         raise weights.WeightsError(f"{path} was trained with other {', '.join(changed)}; use a new --out and --init")
     return saved
 

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,9 +12,9 @@ from datagen.settings import Settings
 
 
 @pytest.fixture(autouse=True)
-def scratch_directory(tmp_path, monkeypatch):
-    """Training keeps its cache under the working directory."""
-    monkeypatch.chdir(tmp_path)
+def scratch_directory(tmp_path_factory, monkeypatch):
+    """Training keeps its cache under the working directory, which the tests share."""
+    monkeypatch.chdir(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +23,18 @@ def street_frame(tmp_path_factory):
     folder = tmp_path_factory.mktemp("streets")
     job = Job(folder, Settings(kind="streets", size=128, samples=2, seed=11), 2, shard=(1, 2))
     job.render(*job.start())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def streets(tmp_path_factory):
+    """One street from real Cycles, which stands on both sides of the split."""
+    folder = tmp_path_factory.mktemp("streets")
+    options = ["--kind=streets", "--count=1", "--size=96", "--suns=2", "--seed=925", f"--out={folder}"]
+    subprocess.run([sys.executable, Path(__file__).parents[2] / "datagen/render.py", *options], check=True)
+    record = (folder / "000000.json").read_text()
+    (folder / "000001.exr").write_bytes((folder / "000000.exr").read_bytes())
+    (folder / "000001.json").write_text(record.replace('"train"', '"validation"'))
     return folder
 
 

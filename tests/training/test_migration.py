@@ -1,93 +1,86 @@
-import subprocess
-from importlib.resources import files
-from pathlib import Path
-
 import numpy as np
-import onnx
 import pytest
 import torch
-from PIL import Image
 from unshade.pipeline.libraries import onnx_runtime
-from unshade.pipeline.runtime import Model
+from unshade.pipeline.runtime import VERSION, Model
 
+from tests.support import released_weights
 from training import config, optimiser, weights
-from training.networks.paper import PaperNet
-from training.registry import NETWORKS
 from training.train import train
 
-RELEASES = {1: "d254302", 2: "3a2a302"}  # the last commit that wrote each format version
+MODELS = [(2, "surface"), (2, "scene"), (3, "surface"), (3, "scene")]
+CHECKPOINTS = [(1, "surface"), (1, "paper"), (2, "scene"), (3, "surface")]
 
 
-def released(version, name, folder):
-    shown = ["git", "-C", Path(__file__).parent, "show", f"{RELEASES[version]}:addon/unshade/models/{name}"]
-    found = subprocess.run(shown, capture_output=True)
-    if found.returncode:
-        pytest.skip("the released weights are in git history, which this checkout lacks")
-    (folder / name).write_bytes(found.stdout)
-    return folder / name
+def inputs(channels, stride):
+    rng = np.random.default_rng(0)
+    return rng.random((1, 3, 64, 96), "f") - 0.5, rng.random((1, channels, 64 // stride, 96 // stride), "f") / 4
 
 
-def sample_inputs():
-    sample = np.asarray(Image.open(files("unshade") / "samples/sample.jpg").resize((96, 64)), "f").transpose(2, 0, 1)
-    return 2.2 * np.log(sample[None] / 120 + 0.1), np.random.default_rng(0).random((1, 10, 32, 48), "f") / 4
+def assert_same(after, before):
+    for new, old in zip(after, before, strict=True):
+        assert np.abs(old).mean() > 0.05
+        np.testing.assert_allclose(new, old, atol=1e-4 * np.abs(old).max())
 
 
-@pytest.mark.parametrize("suffix", [".onnx", ".pt"])
-def test_version_1_weights_compute_what_they_did(tmp_path, suffix):
-    released_model = released(1, "surface.onnx", tmp_path)
-    stored = {e.name: torch.tensor(onnx.numpy_helper.to_array(e)) for e in onnx.load(released_model).graph.initializer}
-    checkpoint = {"version": 1, "config": {"network": "surface"}, "network": stored, "optimisers": [{}]}
-    torch.save(checkpoint, released_model.with_suffix(".pt"))
-    photo, guide = sample_inputs()
-    old = onnx_runtime().InferenceSession(released_model)
-    before = old.run(None, {"log_photo": photo, "guide": np.delete(guide, [3, 4, 5], 1)})[0]
-    after = weights.load_network(released_model.with_suffix(suffix))[1].unet.run(photo, guide)[0]
-    assert np.abs(before).mean() > 0.05
-    np.testing.assert_allclose(after[:, :3], before, atol=1e-4)
+def checkpoint_of_the_model(version, name, folder):
+    path = released_weights.checkpoint(version, name, folder)
+    content, state = torch.load(path), released_weights.model(version, name, folder)
+    torch.save(content | {"network": {key: state.get(key, value) for key, value in content["network"].items()}}, path)
+    return path
 
 
-def test_a_version_1_run_of_the_paper_preset_resumes_with_its_averages(fresh_frames, tmp_path):
-    settings = config.load("paper", ["crop=32", "batch=1", "steps=2", "stock=1", "validation_pairs=1"])
-    network = PaperNet()
-    adam = torch.optim.Adam([{"params": [p], "peak": 3e-4} for p in network.parameters()], fused=True)
-    network(torch.rand(1, 3, 32, 32)).sum().backward()
-    adam.step()
-    content = {
-        "version": 1,
-        "config": settings.model_dump(exclude={"loss", "materials"}),
-        "network": network.state_dict(),
-    }
-    state = {"step": 1, "pairs": 1, "seconds": 1.0, "best": 1.0}
-    torch.save(content | {"state": state, "optimisers": [adam.state_dict()]}, tmp_path / "last.pt")
-    train(settings, [fresh_frames], tmp_path)
-    (resumed,) = weights.read_checkpoint(tmp_path / "last.pt")["optimisers"]
-    assert {int(entry["step"]) for entry in resumed["state"].values()} == {2}
+@pytest.mark.parametrize("file", ["surface.onnx", "last.pt"])
+def test_version_1_computes_the_log_gain_that_it_did(tmp_path, file):
+    checkpoint_of_the_model(1, "surface", tmp_path)
+    photo, guide = inputs(10, 2)
+    old = onnx_runtime().InferenceSession(tmp_path / "surface.onnx")
+    before = old.run(None, {"log_photo": photo, "guide": np.delete(guide, [3, 4, 5], 1)})
+    assert_same([weights.load_network(tmp_path / file)[1].unet.run(photo, guide)[0][:, :3]], before)
 
 
-@pytest.mark.parametrize("name", ["surface", "scene"])
-def test_version_2_models_still_run_and_train_on_from_the_same_result(tmp_path, name):
-    released(2, f"{name}.refiner.onnx", tmp_path)
-    _, network = weights.load_network(released(2, f"{name}.onnx", tmp_path))
-    before = Model.stored(name, "cpu", tmp_path).unet(*sample_inputs())[0]
-    assert np.abs(before).mean((0, 2, 3)).min() > 0
-    np.testing.assert_allclose(network.unet.run(*sample_inputs())[0], before, atol=1e-4)
+@pytest.mark.parametrize(("version", "name"), MODELS)
+def test_older_models_still_run_and_open_to_the_same_results(tmp_path, version, name):
+    released_weights.model(version, name, tmp_path)
+    paths = [tmp_path / f"{name}.onnx"]
+    if (version, name) in CHECKPOINTS:
+        paths.append(checkpoint_of_the_model(version, name, tmp_path))
+    old = Model.stored(name, "cpu", tmp_path)
+    for path in paths:
+        new = weights.load_network(path)[1]
+        assert_same(new.unet.run(*inputs(10, 2)), old.unet(*inputs(10, 2)))
+        assert_same(new.refiner.run(*inputs(9, 4)), old.refiner(*inputs(9, 4)))
 
 
-@pytest.mark.parametrize("muon_rate", [0, 0.002])
-def test_a_version_2_checkpoint_keeps_each_parameter_s_averages(tmp_path, muon_rate):
-    settings, old = config.load("scene", [f"muon_rate={muon_rate}"]), NETWORKS["scene"]()
-    del old.unet.head_for_light
-    optimisers = optimiser.build(old, settings)
-    for parameter in old.parameters():
-        parameter.grad = torch.randn_like(parameter)
-    optimisers[0].step()
-    content = {"version": 2, "config": settings.model_dump(), "network": old.state_dict()}
-    torch.save(content | {"optimisers": [one.state_dict() for one in optimisers]}, tmp_path / "last.pt")
+@pytest.mark.parametrize(("version", "name"), CHECKPOINTS[1:])
+def test_each_parameter_keeps_its_optimiser_s_average(tmp_path, version, name):
+    path = released_weights.checkpoint(version, name, tmp_path)
+    old, new, network = torch.load(path)["network"], weights.read_checkpoint(path), weights.load_network(path)[1]
+    optimisers, averages = optimiser.build(network, config.parse(new["config"])), {}
+    for one, stored in zip(optimisers, new["optimisers"], strict=True):
+        one.load_state_dict(stored)
+    averages |= {parameter: state["exp_avg"] / 0.1 for parameter, state in optimisers[0].state.items()}
+    for muon in optimisers[1:]:
+        for kernels in (group["params"] for group in muon.param_groups):
+            averages |= zip(kernels, muon.state[kernels[0]]["momentum"] / 0.08, strict=True)
+    for key, parameter in network.named_parameters():
+        if key in old and parameter.requires_grad:
+            average = averages[parameter].reshape(parameter.shape)
+            torch.testing.assert_close(average[tuple(map(slice, old[key].shape))], old[key])
+            assert average.count_nonzero() == old[key].numel()
 
-    _, new = weights.load_network(tmp_path / "last.pt")
-    adam = optimiser.build(new, settings)[0]
-    adam.load_state_dict(weights.read_checkpoint(tmp_path / "last.pt")["optimisers"][0])
-    assert len(adam.state) == len(optimisers[0].state) > 50
-    for name, parameter in old.named_parameters():
-        if averages := optimisers[0].state.get(parameter):
-            assert torch.equal(adam.state[new.get_parameter(name)]["exp_avg"], averages["exp_avg"])
+
+@pytest.mark.parametrize(("version", "name"), [(1, "paper"), (3, "surface")])
+def test_an_older_run_resumes_under_its_preset(fresh_frames, tmp_path, version, name):
+    checkpoint_of_the_model(version, name, tmp_path)
+    tiny = ["crop=32", "batch=1", "steps=2", "validation_pairs=1", "save_every=1", "stock=1", "mix.relit=0"]
+    train(config.load(name, tiny), [fresh_frames], tmp_path)
+    resumed = torch.load(tmp_path / "last.pt")
+    assert (resumed["version"], resumed["state"]["step"]) == (VERSION, 2)
+    assert {int(entry["step"]) for entry in resumed["optimisers"][0]["state"].values()} == {2}
+
+
+def test_a_newer_version_is_refused(tmp_path):
+    torch.save({"version": VERSION + 1}, tmp_path / "last.pt")
+    with pytest.raises(weights.WeightsError, match=f"last.pt has format version {VERSION + 1}"):
+        weights.load_network(tmp_path / "last.pt")

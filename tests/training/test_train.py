@@ -12,10 +12,12 @@ from skimage.metrics import structural_similarity
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from unshade.pipeline import runtime
 
+from datagen.dataset import DatasetError
 from training import config, export, weights
-from training.data.pairs import Pair, Pairs
+from training.data.pairs import Pair
 from training.evaluate import evaluate
 from training.evaluation import validation
+from training.networks.delighter import Delighter
 from training.train import train
 
 SHIPPED = runtime.WEIGHTS / "surface.onnx"
@@ -36,7 +38,7 @@ def test_fresh_frames_train_export_and_infer(fresh_frames, tmp_path):
     train(config.load("surface", [*TINY, "steps=3"]), [fresh_frames], tmp_path, init=SHIPPED)
     assert 0 < (parameters(tmp_path / "best.pt") - parameters(SHIPPED)).abs().max() < 0.02
 
-    model = tmp_path / "model.onnx"
+    model = tmp_path / "new/model.onnx"
     assert export.export(tmp_path / "best.pt", model) < 1e-3
     errors = [evaluate(path, [fresh_frames], 1).summary()["overall"] for path in (tmp_path / "best.pt", model)]
     assert errors[1] == pytest.approx(errors[0], rel=0.01)  # rounding the weights costs next to nothing
@@ -44,6 +46,21 @@ def test_fresh_frames_train_export_and_infer(fresh_frames, tmp_path):
     log = EventAccumulator(str(tmp_path)).Reload()
     assert [event.step for event in log.Scalars("loss")] == [1, 2, 3]
     assert log.Tags()["images"] == ["validation"]
+
+
+@pytest.mark.parametrize("name", ["surface", "scene"])
+def test_a_gpu_preset_trains_on_a_cpu_and_gives_its_averaged_weights(fresh_frames, streets, tmp_path, name):
+    settings = config.load(f"{name}-gpu", [*TINY, "steps=2", "round=1", "workers=0", "compile=false"])
+    train(settings, [fresh_frames] + [streets] * (name == "scene"), tmp_path, init=SHIPPED)
+    trained, start = torch.load(tmp_path / "last.pt")["trained"], weights.load_network(SHIPPED)[1]
+    result = weights.load_network(tmp_path / "best.pt")[1]
+    moved, averaged = (each - start.unet.head.bias for each in (trained["unet.head.bias"], result.unet.head.bias))
+    assert 0 < averaged.norm() < 0.01 * moved.norm()
+
+
+def test_a_dataset_of_another_kind_is_refused_by_name(streets, tmp_path):
+    with pytest.raises(DatasetError, match=f"{streets.name} holds streets; this network trains on surfaces"):
+        train(config.load("surface", TINY), [streets], tmp_path, init=SHIPPED)
 
 
 def test_the_paper_preset_trains_exports_and_prints_table_1(fresh_frames, tmp_path, monkeypatch):
@@ -72,9 +89,8 @@ def test_damaged_weights_are_named(name, tmp_path):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
-    killed, whole = (
-        [sys.executable, *command(fresh_frames, tmp_path / name, "steps=8", "save_every=2")] for name in "ab"
-    )
+    settings = ["steps=8", "save_every=2", "echo=true", "ema_decay=0.5"]
+    killed, whole = ([sys.executable, *command(fresh_frames, tmp_path / name, *settings)] for name in "ab")
     with subprocess.Popen(killed, env=ENVIRONMENT) as process:
         while not (tmp_path / "a/last.pt").exists() and process.poll() is None:
             time.sleep(0.01)
@@ -84,8 +100,8 @@ def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
         subprocess.run(arguments, env=ENVIRONMENT, check=True)
     torch.testing.assert_close(parameters(tmp_path / "a/last.pt"), parameters(tmp_path / "b/last.pt"))
 
-    with pytest.raises(weights.WeightsError, match="other steps"):
-        train(config.load("surface", [*TINY, "mix.relit=0", "steps=9", "save_every=2"]), [fresh_frames], tmp_path / "a")
+    with pytest.raises(weights.WeightsError, match="other steps;"):
+        train(config.load("surface", [*TINY, "mix.relit=0", *settings, "steps=9"]), [fresh_frames], tmp_path / "a")
 
 
 def test_two_processes_learn_what_one_does_from_both_their_batches(fresh_frames, tmp_path, monkeypatch):
@@ -95,14 +111,14 @@ def test_two_processes_learn_what_one_does_from_both_their_batches(fresh_frames,
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
     arguments = [sys.executable, *torchrun, *command(fresh_frames, tmp_path / "two", "steps=2", "loss.again=0")]
     subprocess.run(arguments, env=ENVIRONMENT | loopback, check=True, timeout=300)
-    single = Pairs.batch
+    single = Delighter.batches
 
-    def both(pairs, number):
-        if pairs.pool.is_held_out:
-            return single(pairs, number)
-        return Pair(*map(torch.cat, zip(single(pairs, 2 * number), single(pairs, 2 * number + 1), strict=True)))
+    def both(network, settings, *rest):
+        first, second = (single(network, settings.for_rank(rank), *rest) for rank in (0, 1))
+        assert not torch.equal(first(0).thumbnail_albedo, second(0).thumbnail_albedo)
+        return lambda step: Pair(*map(torch.cat, zip(first(step), second(step), strict=True)))
 
-    monkeypatch.setattr(Pairs, "batch", both)
+    monkeypatch.setattr(Delighter, "batches", both)
     settings = config.load("surface", [*TINY, "mix.relit=0", "steps=2", "loss.again=0"])
     train(settings, [fresh_frames], tmp_path / "one", init=SHIPPED)
     two, one = (parameters(tmp_path / name / "last.pt") - parameters(SHIPPED) for name in ("two", "one"))

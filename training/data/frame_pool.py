@@ -1,10 +1,8 @@
 """The frames to remix: a stock that is made once, and a new round of frames every so many batches."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -13,22 +11,19 @@ from torch import Tensor
 from torch.nn import functional
 from unshade.models import MODELS
 
-from datagen.dataset import DatasetError, read_settings, split_of
+from datagen.dataset import DatasetError, read_settings
 from datagen.lighting import Sun
-from datagen.sources import find_sets
 
 from ..config import Config
-from . import masks, materials, synthetic_frames
+from . import materials, synthetic_frames
 from .batch_random import BatchRandom
 from .rendered import Rendered
 from .sampling import Mipmaps
+from .stock import Stock
 from .synthetic_frames import Origin
 
 SHEEN = 0.03  # what a level card reflects besides its albedo, for a specular level of 1
 AT_ONCE = {"cuda": 16, "cpu": 2}  # frames that are lit together; on a CPU, few enough to stay in its cache
-
-Seed = TypeVar("Seed")
-Made = TypeVar("Made")
 
 
 @dataclass
@@ -63,30 +58,14 @@ class FramePool:
                 raise DatasetError(f"no {split} frames of {kind} in {', '.join(map(str, data))}; render more")
 
         # Validation has masks of its own, whatever the seed.
-        seed, count = (0, 48) if self.is_held_out else (config.seed + 1, config.stock)
-        self.masks = {
-            kind: Mipmaps(
-                torch.from_numpy(np.stack([*self._made(draw, [(seed, n) for n in range(count * many)])])).to(device)
-            )
-            for kind, (draw, many) in masks.KINDS.items()
-        }
-        self.scans: list[Tensor] = []
-        self.draws: list[Tensor] = []
-        if self.relit:
-            sets = find_sets(Path(config.materials)) if config.materials else {}
-            scans = self._made(materials.read_scan, [maps for name, maps in sets.items() if split_of(name) == "train"])
-            self.scans = [materials.from_scan(scan, device).half() for scan in scans]
-            draws = self._made(materials.draw, [(seed, number) for number in range(count)])
-            self.draws = [materials.from_draw(draw, device).half() for draw in draws]
+        seed, count, workers = (0, 48, 0) if self.is_held_out else (config.seed + 1, config.stock, config.workers)
+        stock = Stock(seed, count, workers, device)
+        self.masks = stock.masks()
+        self.scans = stock.scans(Path(config.materials)) if self.relit and config.materials else []
+        self.procedural = stock.procedural() if self.relit else []
+        self.all_streets: Streets | None = None
         # Nearly flat scans have little light to learn from, so they are lit less often.
         self.scan_odds = np.array([min(float(scan[4:6].float().abs().mean()) + 0.04, 0.16) for scan in self.scans])
-
-    def _made(self, make: Callable[[Seed], Made], seeds: Iterable[Seed]) -> Iterator[Made]:
-        if not self.config.workers or self.is_held_out:
-            yield from map(make, seeds)
-            return
-        with ProcessPoolExecutor(self.config.workers) as pool:
-            yield from pool.map(make, seeds, chunksize=4)
 
     def surfaces(self, count: int, rng: np.random.Generator) -> Surfaces:
         frames, lit = self.frames["surfaces"], round(count * self.relit)
@@ -105,7 +84,7 @@ class FramePool:
             is_scan, at_once = origin != Origin.PROCEDURAL, AT_ONCE[self.device.type]
             for first in range(0, total, at_once):
                 random = BatchRandom(min(at_once, total - first), rng, self.device)
-                subjects = _some(self.scans, random, self.scan_odds) if is_scan else _some(self.draws, random)
+                subjects = _some(self.scans, random, self.scan_odds) if is_scan else _some(self.procedural, random)
                 grains = _some(self.scans, random) if self.scans and not is_scan else None
                 layers.append(_matte(*synthetic_frames.frames(subjects, grains, origin, self.config.mix, random)))
                 facts += [(origin, False)] * random.count
@@ -121,10 +100,17 @@ class FramePool:
         return Surfaces(Mipmaps(pictures), origins, is_occluded, strength * (~is_occluded | (sunlit > 0.5)))
 
     def streets(self, count: int, rng: np.random.Generator) -> Streets:
+        total = len(self.frames["streets"])
+        if count < total or self.is_held_out:
+            return self._streets(rng.permutation(total)[:count])
+        self.all_streets = self.all_streets or self._streets(range(total))  # every round would load the same
+        return self.all_streets
+
+    def _streets(self, numbers: Iterable[int]) -> Streets:
         frames = self.frames["streets"]
         layers: list[Tensor] = []
         suns, lights, focals = [], [], []
-        for number in rng.permutation(len(frames))[:count]:
+        for number in numbers:
             _, record, index = frames.items[number]
             sun, camera = record["suns"][index], record["camera"]
             layers.append(self._loaded(frames, number, layers[0].shape[2:] if layers else None))

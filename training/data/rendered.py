@@ -1,4 +1,4 @@
-"""Cycles frames of one kind and split, decoded once and memory-mapped from then on."""
+"""Cycles frames of one kind and split, decoded once and read from a cache from then on."""
 
 import hashlib
 from pathlib import Path
@@ -14,6 +14,11 @@ from datagen.frames import read_frame
 
 CACHE = Path("runs/cache/2")  # the number changes whenever what is cached does
 FAR = 300  # metres; the sky is put there
+
+
+def cache_key(*files: Path) -> str:
+    stamps = " ".join(f"{path.resolve()} {path.stat().st_mtime_ns}" for path in files)
+    return hashlib.sha256(stamps.encode()).hexdigest()[:20]
 
 
 def index(folders: list[Path], kind: str, split: str) -> dict[Path, dict[str, Any]]:
@@ -36,7 +41,7 @@ class Rendered:
     def layers(self, number: int) -> Tensor:
         """Channels × height × width, as `_surface` or `_street` lists them."""
         path, record, sun = self.items[number]
-        key = hashlib.sha256(f"{path.resolve()} {path.stat().st_mtime_ns}".encode()).hexdigest()[:20]
+        key = cache_key(path)
         if not (CACHE / f"{key}-{sun}.npy").exists():
             frame = read_frame(path)
             CACHE.mkdir(parents=True, exist_ok=True)

@@ -29,7 +29,8 @@ def frames(
     if origin != Origin.PROCEDURAL:
         albedo, relief = _deepened(albedo, relief, origin == Origin.CLEANED, random)
     else:
-        relief = relief * _each(random, random.log_uniform(0.75, 1.4))
+        depth = np.where(random.chance(mix.shallow), random.log_uniform(0.12, 0.6), random.log_uniform(0.75, 1.4))
+        relief = relief * _each(random, depth)
         if scans is not None:
             albedo, relief, roughness = _grained(albedo, relief, roughness, scans.float(), mix, random)
     albedo = albedo.clamp(0.003, 0.9)

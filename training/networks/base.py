@@ -47,7 +47,7 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def batches(self, config: Config, data: list[Path], device: torch.device) -> Callable[[int], Any]:
-        """Gives each number's batch, on the device. A batch depends on the seed and its number alone."""
+        """Gives each step's batch: a named tuple of tensors on the device, which depends on the seed and step alone."""
 
     @abstractmethod
     def loss(self, batch: Any, config: Config) -> Tensor: ...
@@ -58,7 +58,3 @@ class Network(nn.Module, ABC):
 
     def initialise(self) -> None:
         """Load whatever a run from scratch starts with."""
-
-    def lr_scale(self, parameter: str) -> float:
-        """The factor on one parameter's learning rate."""
-        return 1

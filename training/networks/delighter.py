@@ -10,6 +10,7 @@ from torch import Tensor
 from ..config import Config
 from ..data.frame_pool import FramePool
 from ..data.pairs import Pair, Pairs
+from ..data.stream import Stream
 from ..evaluation.validation import Validation
 from .base import Network, Report
 
@@ -21,7 +22,8 @@ class Delighter(Network):
 
     def batches(self, config: Config, data: list[Path], device: torch.device) -> Callable[[int], Pair]:
         pool = FramePool(data, "train", config, device)
-        return Pairs(pool, config.mix, config.crop, config.batch, config.seed, config.round).batch
+        pairs = Pairs(pool, config.mix, config.crop, config.batch * config.remix_batches, config.seed, config.round)
+        return Stream(pairs.batch, config.batch, config.remix_batches, config.echo, pool.spec)
 
     def validator(self, config: Config, data: list[Path], device: torch.device) -> Callable[[], Report]:
         validation = Validation(data, config, device)

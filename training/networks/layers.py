@@ -1,11 +1,26 @@
 """Layers that the networks share."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 
 def upsampled(x: Tensor, factor: int = 2) -> Tensor:
+    if torch.compiler.is_compiling():
+        return _upsampled_by_blending(x, factor)
     return functional.interpolate(x, scale_factor=factor, mode="bilinear").to(x.dtype)  # autocast would widen it
+
+
+def _upsampled_by_blending(x: Tensor, factor: int) -> Tensor:
+    """The same values, with a gradient that compiles to no atomic adds, which are slow on a GPU."""
+    offsets = (torch.arange(factor, device=x.device) + 0.5) / factor - 0.5
+    for axis in (2, 3):
+        last, shift = x.shape[axis] - 1, offsets.view(-1, *[1] * (3 - axis))
+        before = torch.cat([x.narrow(axis, 0, 1), x.narrow(axis, 0, last)], axis).unsqueeze(axis + 1)
+        after = torch.cat([x.narrow(axis, 1, last), x.narrow(axis, last, 1)], axis).unsqueeze(axis + 1)
+        blend = x.unsqueeze(axis + 1) * (1 - shift.abs()) + before * (-shift).relu() + after * shift.relu()
+        x = blend.flatten(axis, axis + 1).to(x.dtype)
+    return x
 
 
 def scaled(band: Tensor, factors: Tensor) -> Tensor:

@@ -101,6 +101,3 @@ class SurfaceNet(Delighter):
 
     def initialise(self) -> None:
         self.unet.encoder.load_imagenet()
-
-    def lr_scale(self, parameter: str) -> float:
-        return 0.3 if "encoder" in parameter else 1

@@ -1,12 +1,20 @@
-# For one GPU with 40 GB or more. Add `--set materials=DIR` for scans.
+# The settings of the shipped weights, for one GPU with 80 GB. Add `--set materials=DIR` for scans.
 extends: scene
 crop: 192
 batch: 64
-steps: 100000
-learning_rate: 0.0004
-muon_rate: 0.005
-validate_every: 1000
+steps: 16112
+learning_rate: 0.0006
+muon_rate: 0.003
+decay: 0.8
+warmup: 150
+encoder_lr_scale: 0.5
+ema_decay: 0.998
+validate_every: 2000
 validation_pairs: 48
-save_every: 1000
+save_every: 2000
 workers: 15
 stock: 768
+remix_batches: 4
+echo: true
+compile: true
+cuda_graph: true

@@ -9,6 +9,7 @@ mix:
   relit: 0.5
   scans: 0.62
   cleaned: 0.48
+  shallow: 0.22
   grained: 0.85
   tiled: 0.1
   refined: 0.5
@@ -19,6 +20,7 @@ mix:
   paint: 0.08
   overlay: 0.2
   collage: 0.35
+  dark: 0.15
   recolour: 0.6
   overcast: 0.42
   deepen: 0.55

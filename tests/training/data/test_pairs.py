@@ -16,6 +16,7 @@ from training.data.pairs import Pairs
 from training.data.remix import HEIGHT, Remixer
 from training.data.rendered import Rendered
 from training.data.sampling import View
+from training.networks.surface import SurfaceNet
 
 CPU = torch.device("cpu")
 
@@ -55,6 +56,21 @@ def test_cast_shadows_only_darken_and_full_light_keeps_the_albedo(pool):
     light = batch.thumbnail / batch.thumbnail_albedo
     torch.testing.assert_close(light.amax((2, 3)), torch.ones(10, 3), atol=0.02, rtol=0)
     assert light.min() < 0.5
+
+
+def test_a_dark_collage_is_as_dark_in_the_photo_as_in_the_albedo(pool):
+    plain, dark = (Pairs(pool, Mix(unlit=1, collage=1, dark=share), 32, 48, seed=0).batch(0) for share in (0, 1))
+    torch.testing.assert_close(dark.thumbnail, dark.thumbnail_albedo)
+    assert (dark.thumbnail < 0.02).float().mean() > 2 * (plain.thumbnail < 0.02).float().mean()
+
+
+def test_each_process_lights_frames_of_its_own(fresh_frames):
+    settings = config.load("surface", ["stock=1", "mix.relit=1", "batch=1", "round=1"])
+    streams = [SurfaceNet().batches(settings.for_rank(rank), [fresh_frames], CPU) for rank in (0, 1)]
+    for stream in streams:
+        stream(0)
+    first, second = (stream.remix.__self__.remixer.frames.textures.atlas for stream in streams)
+    assert not torch.equal(first, second)
 
 
 def test_the_placement_finds_the_crop_in_the_thumbnail(pool):

@@ -7,7 +7,9 @@ from datagen.dataset import read_index
 from datagen.frames import read_frame
 from datagen.materials.material import Material
 from datagen.mesh import sheets
+from training.config import Mix
 from training.data import heightfield_lighting, materials, synthetic_frames
+from training.data.batch_random import BatchRandom
 
 
 def daylight(heading=(1, 0), elevation=45, width=1):
@@ -57,6 +59,17 @@ def test_a_heap_is_seen_from_above_with_its_own_slope():
     inside = flat[:, quarter + 1 : 2 * quarter - 1, quarter + 1 : 2 * quarter - 1]
     assert inside[0].numpy() == pytest.approx(0.8) and inside[4].numpy() == pytest.approx(0.1, abs=1e-3)
     assert flat[0, 2 * quarter + 1 :].numpy() == pytest.approx(0.1)
+
+
+def test_shallow_relief_has_flatter_normals():
+    height = (torch.sin(torch.arange(materials.SIZE) * np.pi / 32) * 3).expand(1, 1, materials.SIZE, -1)
+    ridges = torch.cat([torch.full_like(height, 0.3)] * 3 + [height, materials.slopes(height), height * 0 + 0.8], 1)
+
+    def tilt(mix):
+        random = BatchRandom(1, np.random.default_rng(0), torch.device("cpu"))
+        return synthetic_frames.frames(ridges, None, synthetic_frames.Origin.PROCEDURAL, mix, random)[0][:, 9].std()
+
+    assert 0.08 < tilt(Mix(shallow=1)) / tilt(Mix()) < 0.8
 
 
 def test_a_tiled_frame_s_height_still_has_the_slopes_of_its_normals():

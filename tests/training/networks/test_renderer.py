@@ -1,9 +1,6 @@
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
-import pytest
 import unshade
 from unshade.pipeline import runtime
 
@@ -14,18 +11,6 @@ from training.data.depths import field_of_view, true_light
 from training.train import train
 
 SHIPPED = runtime.WEIGHTS / "renderer.onnx"
-
-
-@pytest.fixture(scope="module")
-def streets(tmp_path_factory):
-    """One street from real Cycles, which stands on both sides of the split."""
-    folder = tmp_path_factory.mktemp("streets")
-    options = ["--kind=streets", "--count=1", "--size=96", "--suns=2", "--seed=925", f"--out={folder}"]
-    subprocess.run([sys.executable, Path(__file__).parents[3] / "datagen/render.py", *options], check=True)
-    record = (folder / "000000.json").read_text()
-    (folder / "000001.exr").write_bytes((folder / "000000.exr").read_bytes())
-    (folder / "000001.json").write_text(record.replace('"train"', '"validation"'))
-    return folder
 
 
 def test_shading_follows_cycles_for_each_sun(streets):
@@ -47,9 +32,13 @@ def test_training_goes_on_from_the_shipped_module_and_exports(streets, tmp_path)
     assert 0 < (before - after).abs().max() < 0.01
 
 
-def test_the_scores_stand_beside_their_baselines(streets, monkeypatch, capsys):
+def test_the_scores_beat_their_baselines(streets, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["relighting", "--data", str(streets)])
     relighting.main()
-    printed = capsys.readouterr().out
-    assert printed.count("do nothing") == 2
-    assert all(row in printed for row in ("scene, swapped", "always the mean light", "8-bit depth"))
+    cross, light, renderer = (
+        {cells[1].strip(): float(cells[2].strip(" °")) for cells in (row.split("|") for row in table.splitlines()[2:])}
+        for table in capsys.readouterr().out.split("\n\n")
+    )
+    assert cross["scene, swapped"] < min(cross["scene, own light"], cross["do nothing"])
+    assert light["scene"] < light["always the mean light"]
+    assert renderer["exact depth"] < renderer["8-bit depth"] < renderer["do nothing"]
