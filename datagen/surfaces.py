@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import blender_images, lighting, occluders, sources
+from . import blender_images, library, lighting, occluders, sources
 from .errors import GeneratorError
-from .materials import library
 from .materials.families import FAMILIES
 from .materials.fields import Canvas, sample
 from .materials.heaps import MARGIN

@@ -1,7 +1,7 @@
 """The networks that a preset can name."""
 
-from .derendernet.network import DeRenderNet
 from .networks.base import Network
+from .networks.derendernet.network import DeRenderNet
 from .networks.paper import PaperNet
 from .networks.renderer import RendererNet
 from .networks.scene import SceneNet

@@ -39,7 +39,7 @@ def train(config: Config, data: list[Path], out: Path, init: Path | None = None)
     torch.backends.cudnn.benchmark = True
 
     saved = _resumed(out / "last.pt", config)
-    state = saved["state"] if saved else {"step": 0, "pairs": 0, "seconds": 0.0, "best": math.inf}
+    state: dict[str, Any] = saved["state"] if saved else {"step": 0, "pairs": 0, "seconds": 0.0, "best": math.inf}
     network = _starting_network(config, out / "last.pt" if saved else init)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     validate = network.validator(config, data, device)

@@ -7,9 +7,8 @@ import OpenEXR
 import pytest
 from PIL import Image
 
-from datagen import dataset, sources, surfaces
+from datagen import dataset, library, sources, surfaces
 from datagen.errors import GeneratorError
-from datagen.materials import library
 from datagen.materials.fields import Canvas
 from datagen.settings import Settings
 

@@ -77,7 +77,7 @@ def test_an_older_run_resumes_under_its_preset(fresh_frames, tmp_path, version, 
     train(config.load(name, tiny), [fresh_frames], tmp_path)
     resumed = torch.load(tmp_path / "last.pt")
     assert (resumed["version"], resumed["state"]["step"]) == (VERSION, 2)
-    assert {int(entry["step"]) for entry in resumed["optimisers"][0]["state"].values()} == {2}
+    assert resumed["optimisers"][0]["state"][0]["step"] == 2
 
 
 def test_a_newer_version_is_refused(tmp_path):

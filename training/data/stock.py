@@ -63,6 +63,6 @@ class Stock:
 @cache
 def _code_version() -> str:
     """Changes when a family, or anything else that makes the stock, is added or edited."""
-    generator = Path(datagen.__file__).parent
-    files = [*sorted(generator.glob("materials/**/*.py")), generator / "mesh.py", masks.__file__, materials.__file__]
-    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:12]
+    generator, here = Path(datagen.__file__).parent, Path(__file__).parent
+    files = [generator / "mesh.py", *generator.glob("materials/**/*.py"), here / "masks.py", here / "materials.py"]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()[:12]

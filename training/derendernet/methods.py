@@ -8,8 +8,8 @@ from unshade.imaging.colour import Linear
 from ..devices import best_device
 from ..evaluation.scores import Layers
 from ..evaluation.street import Street
+from ..networks.derendernet.network import DeRenderNet
 from ..weights import WeightsError, load_network
-from .network import DeRenderNet
 
 
 class Shipped:

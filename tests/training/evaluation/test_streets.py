@@ -9,9 +9,9 @@ from unshade.imaging.colour import to_srgb
 from datagen.dataset import DatasetError, read_index
 from datagen.frames import read_frame
 from training.derendernet import methods
-from training.derendernet.preprocessing import normals
 from training.evaluation import cross_rendering, datasets, scores
 from training.evaluation.pictures import resized
+from training.networks.derendernet.preprocessing import normals
 
 
 def test_fsvg_is_read_at_the_papers_size(fsvg_folder):

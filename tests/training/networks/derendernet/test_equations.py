@@ -6,7 +6,7 @@ import torch
 from pytest import approx
 
 from training import config
-from training.derendernet import losses, preprocessing
+from training.networks.derendernet import losses, preprocessing
 
 
 def grey(*rows):

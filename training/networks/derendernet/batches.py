@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from ..config import Config
-from ..data.batch_random import BatchRandom
-from ..evaluation.datasets import View
+from ...config import Config
+from ...data.batch_random import BatchRandom
+from ...evaluation.datasets import View
 from .preprocessing import GAMMA, normals, pseudo_shading, shadow_prior
 
 HELD = 2000  # views, at 1.4 MB for each of their suns; a larger dataset comes through in portions

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..evaluation.pictures import SIZE
-from ..networks.base import Part
+from ...evaluation.pictures import SIZE
+from ..base import Part
 
 CODE = 1024
 SHAPE = 256  # the shape features that meet the code

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from unshade.imaging.colour import Linear, to_srgb
 
-from ..config import Config
-from ..evaluation import datasets, scores
-from ..evaluation.pictures import resized
-from ..evaluation.scores import Layers
-from ..evaluation.street import Street
-from ..networks.base import Network, Part, Report
+from ...config import Config
+from ...evaluation import datasets, scores
+from ...evaluation.pictures import resized
+from ...evaluation.scores import Layers
+from ...evaluation.street import Street
+from ..base import Network, Part, Report
 from . import losses
 from .batches import Batch, Batches
 from .modules import Decomposition, Rendering

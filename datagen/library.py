@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import blender_images
-from ..mesh import Array
-from .fields import Canvas, blur, sample
-from .material import Material, to_scale
+from . import blender_images
+from .materials.fields import Canvas, blur, sample
+from .materials.material import Material, to_scale
+from .mesh import Array
 
 
 def load(maps: dict[str, Path], c: Canvas, relief: float = 1) -> Material:

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from ..config import DeRenderNet as Settings
+from ...config import DeRenderNet as Settings
 
 
 def _mean(error: Tensor, valid: Tensor) -> Tensor:
