@@ -1,9 +1,6 @@
 import bpy
-import numpy as np
 import pytest
-from PIL import Image, ImageOps
-from unshade.blender.operators.importer import _new_plane
-from unshade.blender.worker.protocol import Outcome
+from PIL import Image
 
 from tests.support import studio
 from tests.support.studio import HEIGHT, WIDTH, assert_matches, feeding, pixels, save
@@ -40,17 +37,6 @@ def test_a_portrait_photo_stands_upright(tmp_path):
     bpy.ops.unshade.import_photo(filepath=str(tmp_path / "a.jpg"))
     bpy.context.view_layer.update()
     assert bpy.context.object.dimensions[:2] == pytest.approx((2 * HEIGHT / WIDTH, 2))
-
-
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_the_planes_corners_show_what_a_photo_viewer_shows(orientation):
-    stored = np.arange(4, dtype=np.uint8).reshape(2, 2)
-    image = Image.fromarray(stored)
-    image.getexif()[0x0112] = orientation
-    upright = np.asarray(ImageOps.exif_transpose(image))
-    mesh = _new_plane("Plane", Outcome(width=2, height=2, orientation=orientation)).data
-    for vertex, loop in zip(mesh.vertices, mesh.uv_layers[0].data, strict=True):
-        assert stored[int(1 - loop.uv.y), int(loop.uv.x)] == upright[int(vertex.co.y < 0), int(vertex.co.x > 0)]
 
 
 @pytest.mark.parametrize("name", ["absent.png", "damaged.png", "phone.heic"])

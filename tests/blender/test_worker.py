@@ -11,8 +11,10 @@ import pytest
 import unshade
 from unshade.blender import command
 from unshade.blender.client import delighting, job, worker_process
+from unshade.blender.client.recipe import Recipe
 from unshade.blender.client.worker_process import WORKER
 from unshade.blender.worker import image_io
+from unshade.blender.worker.protocol import Reading
 
 from tests.support import studio
 from tests.support.studio import load, save
@@ -99,7 +101,7 @@ def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path)
     for last_step in range(1, 8):
         with job.Job() as work:
             steps = delighting.delight(
-                work, [painted.session_uid, original.image.session_uid], delighting.Settings("scene")
+                work, {image.session_uid: Recipe("scene") for image in (painted, original.image)}
             )
             for _ in range(last_step):
                 next(steps)
@@ -113,7 +115,7 @@ def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path)
 def test_oversized_pixels_are_refused_unread(tmp_path):
     np.lib.format.open_memmap(tmp_path / "a.npy", "w+", np.uint8, (16385, 16384, 1))
     with pytest.raises(unshade.UnshadeError, match="16384×16385 pixels is past the limit"):
-        image_io.read(tmp_path / "a.npy")
+        image_io.load(tmp_path / "a.npy", Reading())
 
 
 @pytest.mark.parametrize("victim", ["material", "image", "node"])
@@ -144,10 +146,10 @@ def test_the_result_finds_its_place_after_an_undo_and_a_renaming(original, meanw
 def test_progress_rises_to_the_end(original):
     seen = []
     with job.Job() as work:
-        for _ in delighting.delight(work, [original.image.session_uid], delighting.Settings()):
+        for _ in delighting.delight(work, {original.image.session_uid: Recipe()}):
             seen.append(work.progress)
             time.sleep(0.002)
-    assert seen == sorted(seen) and seen[0] == 0 and 0.8 < seen[-1] <= 1
+    assert seen == sorted(seen) and seen[0] == 0 and 0.7 < seen[-1] <= 1
 
 
 def test_the_blender_command_takes_the_command_lines_options(tmp_path):

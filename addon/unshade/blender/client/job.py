@@ -3,12 +3,14 @@
 import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import UnshadeError
 from ...options import Options
-from ..worker.protocol import Call
+from .. import preferences
+from ..worker.protocol import JOB_PREFIX, Call
 from .worker_process import WORKER
 
 Item = TypeVar("Item")
@@ -17,7 +19,9 @@ Item = TypeVar("Item")
 class Job:
     """A context manager. Leaving it stops unfinished work, removes its files and runs `cleanup`."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_watched: bool = False) -> None:
+        self.is_watched = is_watched
+        """Blender redraws between its steps, so a preview is worth making."""
         self.progress = 0.0
         self.failures: list[str] = []
         """Of parts that the job went on without, each as "name: cause"."""
@@ -29,7 +33,7 @@ class Job:
     def __enter__(self) -> "Job":
         WORKER.start()  # it loads its libraries while Blender prepares the files
         # On Windows a virus scanner can hold a file open, which is no failure of the job's.
-        folder = tempfile.TemporaryDirectory(prefix="unshade-job-", ignore_cleanup_errors=True)
+        folder = tempfile.TemporaryDirectory(prefix=JOB_PREFIX, ignore_cleanup_errors=True)
         self._folder = Path(self.cleanup.enter_context(folder)).absolute()
         return self
 
@@ -58,7 +62,8 @@ class Job:
 
         Raises UnshadeError with the worker's message if the function fails.
         """
-        call = Call(function, options or Options(), arguments, self.new_folder())
+        options = replace(options or Options(), device=preferences.device())
+        call = Call(function, options, arguments, self.new_folder())
         with closing(WORKER.work(call)) as replies:
             for reply in replies:
                 if not reply:

@@ -6,19 +6,21 @@ are written out a slice at a time: each `yield` lets the interface run.
 
 import re
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Image
+from bpy.types import Image, Library
 
 from ...errors import UnshadeError
 from ..uids import find
+from ..worker.protocol import Reading
 
 SLICE_BYTES = 1 << 24
-BLENDER_DECODES = {".avif", ".bw", ".cin", ".dds", ".dpx", ".j2c", ".jp2", ".psd", ".rgb", ".rgba", ".sgi"}
+BLENDER_DECODES = {".bw", ".cin", ".dds", ".dpx", ".j2c", ".jp2", ".psd", ".rgb", ".rgba", ".sgi"}
 """Formats that the worker cannot read."""
+TIFF = (".tif", ".tiff")
 FRAME_NUMBER = re.compile(r"(.*?)\d+(\D*)")
 GREY_RAMP = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + bytes([128, 128, 128, 127, 128, 128, 128, 128])
 """A picture of two pixels, 0.25 and 0.5."""
@@ -32,9 +34,19 @@ class Source:
     """Empty if Blender has yet to pick its default for the file, as it then does for the result."""
     alpha_mode: str
 
+    def for_worker(self, upright: bool = False) -> dict[str, object]:
+        """The worker's arguments `files` and `reading`, the second of which holds a `Reading`'s fields."""
+        linear = is_linear(self.colour_space) if self.colour_space else None
+        return {"files": self.files, "reading": asdict(Reading(linear, self.alpha_mode, upright))}
+
 
 def path_of(image: Image) -> Path:
-    return Path(bpy.path.abspath(image.filepath, library=image.library)).absolute()  # the worker has its own cwd
+    return absolute(image.filepath, image.library)
+
+
+def absolute(path: str, library: Library | None = None) -> Path:
+    """The worker has a current folder of its own, and so has Blender's file reading on Windows."""
+    return Path(bpy.path.abspath(path, library=library)).absolute()
 
 
 def export(image: Image, folder: Path) -> Generator[None, None, Source]:
@@ -55,9 +67,11 @@ def export(image: Image, folder: Path) -> Generator[None, None, Source]:
     elif image.packed_file:
         files = yield from _unpack(image, folder)
     elif image.source == "TILED":
-        files = {_tile_name(tile.number): _existing(_tile_path(image, tile.number)) for tile in image.tiles}
+        files = {tile_name(tile.number): _existing(_tile_path(image, tile.number)) for tile in image.tiles}
     else:
-        files = {_tile_name(1001): _existing(path_of(image))}
+        files = {tile_name(1001): _existing(path_of(image))}
+    if alpha_mode == "PREMUL" and all(file.suffix.lower() in TIFF for file in files.values()):
+        alpha_mode = "STRAIGHT"  # Blender calls any 16-bit TIFF premultiplied, but the file itself says what it is
     return Source(files, colour_space, alpha_mode)
 
 
@@ -79,7 +93,7 @@ def _existing(path: Path) -> Path:
     return path
 
 
-def _tile_name(number: int) -> str:
+def tile_name(number: int) -> str:
     return f"tile.{number}"
 
 
@@ -115,7 +129,7 @@ def _save_tiles(image: Image, folder: Path) -> dict[str, Path]:
 
 def _unpack(image: Image, folder: Path) -> Generator[None, None, dict[str, Path]]:
     suffix = path_of(image).suffix
-    contents = {_tile_name(packed.tile_number): packed.packed_file.data for packed in image.packed_files}
+    contents = {tile_name(packed.tile_number): packed.packed_file.data for packed in image.packed_files}
     files = {name: folder / f"{name}{suffix}" for name in contents}
     for name, content in contents.items():
         with files[name].open("wb") as file:
@@ -146,7 +160,7 @@ def _export_pixels(image: Image, path: Path) -> Generator[None, None, Source]:
         raise UnshadeError("it was changed while it was being read; try again")
     image.pixels.foreach_get(values)
     yield from _save_array(pixels[::-1], np.dtype(np.float32 if is_float else np.uint8), path)
-    return Source({_tile_name(1001): path}, colour_space, alpha_mode)
+    return Source({tile_name(1001): path}, colour_space, alpha_mode)
 
 
 def _save_array(pixels: np.ndarray, dtype: np.dtype, path: Path) -> Iterator[None]:

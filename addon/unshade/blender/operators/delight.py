@@ -1,54 +1,63 @@
-"""The De-light button: `bpy.ops.unshade.delight()`."""
+"""The De-light button, `bpy.ops.unshade.delight()`, and what all operators that de-light have in common."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
-from typing import ClassVar
+# Blender declares a property with a call in an annotation.
+# mypy: disable-error-code="valid-type"
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import bpy
-from bpy.types import ID, Context, Image, Node, Operator
+from bpy.props import BoolProperty, FloatVectorProperty
+from bpy.types import Context, Image
 
-from ..client.delighting import Result, Settings, delight
+from ..client import previews
+from ..client.delighting import delight
 from ..client.job import Job
+from ..client.recipe import CHOICES, Recipe
 from ..client.results import drop_unused
-from ..nodes import material
-from ..nodes.photo_nodes import Chain
-from ..nodes.targets import Target, active_chain, active_targets, selected_targets
-from ..properties import MAPS, MATERIAL_MAPS, Options
-from ..uids import find
+from ..nodes import wiring
+from ..nodes.photo_nodes import PhotoNodes
+from ..nodes.targets import Target, active_targets, selected_targets
+from ..properties import OptionProperties
+from ..worker.protocol import Outcome
+from . import placement
+from .bookmarks import Bookmark, nodes_of
 from .modal import SteppingOperator, Steps
 
-
-@dataclass(frozen=True)
-class Bookmark:
-    """A target that can be found again after the user has edited, deleted or undone things."""
-
-    photo_uid: int
-    owner_uid: int | None
-    node_name: str
-
-    @classmethod
-    def of(cls, target: Target) -> "Bookmark":
-        if not target.node:
-            return cls(target.photo.session_uid, None, "")
-        tree = target.node.id_data
-        owner = next((each for each in bpy.data.materials if each.node_tree == tree), tree)
-        return cls(target.photo.session_uid, owner.session_uid, target.node.name)
-
-    def node(self) -> Node | None:
-        owner: ID = self.owner_uid and find((*bpy.data.materials, *bpy.data.node_groups), self.owner_uid)
-        node = getattr(owner, "node_tree", owner).nodes.get(self.node_name) if owner else None
-        image = getattr(node, "image", None)
-        return node if image and (image.unshade.photo or image).session_uid == self.photo_uid else None
+EACH_CLICK = ("model", "whole_material", "tileable")
+"""These follow the panel at each click. The other choices stay with a photo once it has maps."""
 
 
-class WithSettings(Options, SteppingOperator):
-    def settings(self) -> Settings:
-        """The arguments that were given, and the panel's choices for the rest."""
-        given, panel = self.properties.is_property_set, bpy.context.scene.unshade
-        return Settings(*(getattr(self if given(field.name) else panel, field.name) for field in fields(Settings)))
+class WithRecipe(OptionProperties, SteppingOperator):
+    corners: FloatVectorProperty(
+        name="Corners",
+        description="x and y of four points, in the photo's pixels, clockwise from the top left; all 0 for none",
+        size=8,
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+    auto_corners: BoolProperty(
+        name="Straighten",
+        description="Find the plane from the photo's lines, and show it face on",
+        options={"SKIP_SAVE"},
+    )
+
+    def recipe(self, earlier: Recipe | None = None) -> Recipe:
+        panel = {name: getattr(bpy.context.scene.unshade, name) for name in (EACH_CLICK if earlier else CHOICES)}
+        return replace(earlier or Recipe(), **panel | self.arguments())
+
+    def arguments(self) -> dict[str, Any]:
+        """Those that were given, as fields of a recipe."""
+        given = {name: getattr(self, name) for name in CHOICES if self.properties.is_property_set(name)}
+        if self.auto_corners:
+            return given | {"corners": "auto"}
+        if self.properties.is_property_set("corners"):
+            return given | {"corners": tuple(self.corners) if any(self.corners) else None}
+        return given
 
 
-class _Delight(WithSettings):
+class _Delight(WithRecipe):
     targets: Callable[[Context], Iterable[Target]]
 
     @classmethod
@@ -56,22 +65,10 @@ class _Delight(WithSettings):
         cls.targets(context)
 
     def steps(self, job: Job) -> Steps:
-        bookmarks = [Bookmark.of(target) for target in dict.fromkeys(self.targets(bpy.context))]
-        photo_uids = list(dict.fromkeys(bookmark.photo_uid for bookmark in bookmarks))
-        done, kept = 0, []
-        for result in (yield from delight(job, photo_uids, self.settings())):
-            uses = [bookmark for bookmark in bookmarks if bookmark.photo_uid == result.photo.session_uid]
-            nodes = [node for bookmark in uses if (node := bookmark.node())]
-            is_loose = uses[0].owner_uid is None
-            if nodes or is_loose:
-                result.keep()
-                result.images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
-                for node in nodes:
-                    kept += wire(node, result)
-                _show_in_editor(result.photo, result.images["albedo"])
-                drop_unused(result.photo)
-                done += 1
-        own = f"; kept your own {' and '.join(dict.fromkeys(kept))}" if kept else ""
+        targets = list(dict.fromkeys(self.targets(bpy.context)))
+        recipes = {target.photo.session_uid: self.recipe(Recipe.behind(target.photo)) for target in targets}
+        done, kept = yield from remake(job, [Bookmark.of(target) for target in targets], recipes)
+        own = f"; kept your own {' and '.join(kept)}" if kept else ""
         return f"De-lit {done} photo{'s' if done > 1 else ''}{own}" if done else ""
 
 
@@ -91,40 +88,34 @@ class DelightSelected(_Delight):
     targets = staticmethod(selected_targets)
 
 
-class RemoveMaps(Operator):
-    """Take Unshade's roughness, normal and displacement out of this material, and keep the albedo"""
+def remake(
+    job: Job, bookmarks: list[Bookmark], recipes: dict[int, Recipe]
+) -> Generator[None, None, tuple[int, list[str]]]:
+    """Make the photos' maps and wire them. Returns how many were done, and what the materials had of their own."""
+    done, kept = 0, []
+    for result in (yield from delight(job, recipes, partial(_show_preview, bookmarks))):
+        photo, images = result.photo, result.images
+        nodes = nodes_of(bookmarks, photo)
+        is_loose = any(each.photo_uid == result.photo_uid and each.owner_uid is None for each in bookmarks)
+        if nodes or is_loose:
+            result.keep()
+            images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
+            placement.fit_planes(photo, result.outcome)
+            for node in nodes:
+                kept += wiring.wire(node, images)
+            _show_in_editor(photo, images["albedo"])
+            drop_unused(photo)
+            done += 1
+    return done, list(dict.fromkeys(kept))
 
-    bl_idname = "unshade.remove_maps"
-    bl_label = "Remove Maps"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("The material has no maps from Unshade")
-        return bool((chain := active_chain(context)) and any(map(chain.twin, MATERIAL_MAPS)))
-
-    def execute(self, context: Context) -> set[str]:
-        chain = active_chain(context)
-        assert chain
-        chain.remove_maps(MATERIAL_MAPS)
-        drop_unused(chain.photo.image)
-        return {"FINISHED"}
-
-
-def wire(node: Node, result: Result) -> list[str]:
-    """Put `result` in the place of the photo's `node`. Returns what the material had of its own."""
-    chain = Chain.around(node)
-    if not chain and node.image.unshade.role in MAPS:  # the photo's node was deleted; this one has its new image
-        return []
-    chain = chain or Chain.create(node, result.images["albedo"])
-    chain.show(result.images)
-    if "shading" in result.images:  # what the other model made belongs to the albedo that has just been replaced
-        chain.remove_maps(MATERIAL_MAPS)
-        chain.add_layers(result.images)
-    else:
-        chain.remove_layers()
-        chain.remove_stale_maps()
-    return material.wire(chain, result.images, result.outcome) if "normal" in result.images else []
+def _show_preview(bookmarks: list[Bookmark], photo: Image, coarse: Outcome, load: Callable[[str], Image]) -> None:
+    for node in nodes_of(bookmarks, photo):
+        nodes = PhotoNodes.around(node)
+        for role in coarse.files if nodes else ["albedo"]:
+            texture = nodes.texture(role) if nodes else node
+            if texture and texture.image and (not nodes or texture.image.unshade.role == role):
+                previews.cover_image(texture, load(role))
 
 
 def _show_in_editor(photo: Image, albedo: Image) -> None:

@@ -1,90 +1,112 @@
-"""File > Import, and dropping a photo on the viewport or the Shader Editor."""
+"""File > Import, and dropping photos on the viewport, the Shader Editor or the Asset Browser."""
 
 # Blender declares a property with a call in an annotation.
 # mypy: disable-error-code="valid-type"
 
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 import bpy
-from bpy.props import StringProperty
-from bpy.types import Context, Event, FileHandler, Image, Material, Menu, Object
+import numpy as np
+from bpy.props import CollectionProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, Image, Material, Menu, OperatorFileListElement, UILayout
 
 from ...errors import UnshadeError
+from ...io.suffixes import PHOTO_SUFFIXES
+from ..client import previews
 from ..client.delighting import Result, delight
 from ..client.job import Job
-from ..uids import find, remove_image
+from ..client.results import drop_unused
+from ..client.sources import absolute
+from ..client.worker_process import WORKER
+from ..nodes import wiring
+from ..uids import remove_image
 from ..worker.protocol import Outcome
-from .delight import WithSettings, wire
-from .modal import SteppingOperator, Steps, draw_options
+from . import placement
+from .delight import WithRecipe
+from .modal import SteppingOperator, Steps
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".tga", ".bmp", ".exr", ".hdr")
-PLANE_SIZE = 2.0  # the longer side, as long as that of Blender's own plane
-ROUGHNESS = 0.9  # most of what lies outdoors is matt, and the default sheen washes the albedo out
-SUBDIVISIONS = (7, 9)  # in the viewport and in renders: 128 and 512 faces along a side
-CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
-UPRIGHT = {1: "0123", 2: "1032", 3: "2301", 4: "3210", 5: "2103", 6: "1230", 7: "0321", 8: "3012"}
-"""For each EXIF orientation, which corner of the stored picture belongs at each corner of the plane."""
+SUFFIXES = sorted(PHOTO_SUFFIXES)
 
 
-class ImportPhoto(WithSettings):
-    """Make a de-lit material from a photo, for the selected objects or on a new plane"""
+class ImportPhoto(WithRecipe):
+    """Make a de-lit material from a photo, for the selected objects or on a new plane.
+    Several photos, or a folder, become materials that are marked as assets"""
 
     bl_idname = "unshade.import_photo"
     bl_label = "Import and De-light"
 
     filepath: StringProperty(name="Photo", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
 
     _is_browsing = False
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Unshade is at work" if SteppingOperator.running else "Switch to Object Mode")
-        return context.mode == "OBJECT" and not SteppingOperator.running
+    def require(cls, context: Context) -> None:
+        if context.mode != "OBJECT":
+            raise UnshadeError("Switch to Object Mode")
 
     def draw(self, context: Context) -> None:
         draw_options(self.layout, context)
+        self.layout.prop(self, "auto_corners")
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        if self.filepath:
+        if self.filepath or self.directory:
             return self.start(context)
         self._is_browsing = True
+        WORKER.warm_up(self.recipe().model)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> set[str]:
         if not self._is_browsing:
             return super().execute(context)
-        if not self.filepath:
+        if not self.filepath and not self.directory:
             return {"CANCELLED"}
         # The file browser's operator ends here. A second one does the work, and owns the undo step.
+        arguments = self.as_keywords(ignore=("files",))
+        arguments = {name: value for name, value in arguments.items() if self.properties.is_property_set(name)}
         try:
-            bpy.ops.unshade.import_photo("INVOKE_DEFAULT", True, filepath=self.filepath, **asdict(self.settings()))
+            files = [{"name": file.name} for file in self.files]
+            bpy.ops.unshade.import_photo("INVOKE_DEFAULT", True, files=files, **arguments)
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
         return {"CANCELLED"}
 
     def steps(self, job: Job) -> Steps:
-        path = Path(bpy.path.abspath(self.filepath))
-        if not path.is_file():
-            raise UnshadeError(f"{path} is not a file; choose a photo")
-        if path.suffix.lower() not in SUFFIXES:
-            raise UnshadeError(f"{path} is not a photo that Blender can show; convert it to JPEG, PNG or TIFF")
+        chosen = [absolute(self.directory) / file.name for file in self.files if file.name and self.directory]
+        chosen = chosen or [absolute(self.filepath or self.directory)]
+        area = bpy.context.area
+        as_assets = len(chosen) > 1 or chosen[0].is_dir() or bool(area and area.ui_type == "ASSETS")
         selected = [item.session_uid for item in bpy.context.view_layer.objects.selected]
-        photo_uid = bpy.data.images.load(str(path)).session_uid
-        try:
-            for result in (yield from delight(job, [photo_uid], self.settings())):
-                result.keep()
-                _make_relative(result.photo)
-                _new_material(path.stem, result, selected)
-                preview_materials(bpy.context)
-                photo_uid = 0
-                return "De-lit 1 photo"
-            return ""
-        finally:
-            remove_image(photo_uid)
+        paths, unused = {}, set()
+        job.cleanup.callback(lambda: [remove_image(uid) for uid in unused])
+        for path in (yield from job.call("blender.worker.folders:photos", paths=chosen)) if as_assets else chosen:
+            try:
+                uid = _open(Path(path)).session_uid
+            except UnshadeError as error:
+                job.failures.append(str(error))
+            else:
+                paths[uid] = Path(path)
+                unused.add(uid)
+
+        solid_views = [] if as_assets or not paths else placement.preview_materials()
+        job.cleanup.callback(placement.restore_shading, solid_views)
+        recipes = dict.fromkeys(paths, replace(self.recipe(), upright=True))
+        made = yield from delight(job, recipes, None if as_assets else partial(_show_preview, selected), as_assets)
+        for result in made:
+            result.keep()
+            solid_views.clear()
+            unused.remove(result.photo_uid)
+            _new_material(paths[result.photo_uid].stem, result, None if as_assets else selected)
+        if made and as_assets:
+            return f"Made {len(made)} material{'s' if len(made) > 1 else ''}; find them in the Asset Browser"
+        return "De-lit 1 photo" if made else ""
 
 
 class DropPhoto(FileHandler):
@@ -95,84 +117,74 @@ class DropPhoto(FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
-        space = context.space_data
-        return bool(space) and (space.type == "VIEW_3D" or getattr(space, "tree_type", "") == "ShaderNodeTree")
+        is_welcome = bool(context.area) and context.area.ui_type in ("VIEW_3D", "ShaderNodeTree", "ASSETS")
+        if is_welcome and not SteppingOperator.running:
+            WORKER.warm_up(context.scene.unshade.model)
+        return is_welcome
 
 
 def draw_menu_entry(menu: Menu, _context: Context) -> None:
     menu.layout.operator(ImportPhoto.bl_idname, text="Photo as De-lit Material (Unshade)")
 
 
-def preview_materials(context: Context) -> None:
-    """Solid shading, which a new user starts in, shows no texture."""
-    for area in context.screen.areas if context.screen else ():
-        if area.type == "VIEW_3D" and area.spaces.active.shading.type in ("SOLID", "WIREFRAME"):
-            area.spaces.active.shading.type = "MATERIAL"
+def draw_options(layout: UILayout, context: Context, with_shape: bool = True) -> None:
+    """The scene's, for the next photo."""
+    options = context.scene.unshade
+    layout.row().prop(options, "model", expand=True)
+    column = layout.column()
+    if options.model == "surface":
+        column.prop(options, "whole_material")
+    column.prop(options, "tileable")
+    if with_shape:
+        column.prop(options, "seamless")
+        column.prop(options, "square")
+        column.prop(options, "size_preset")
+        column.prop(options, "detail")
 
 
-def _make_relative(photo: Image) -> None:
-    same_drive = Path(photo.filepath).anchor == Path(bpy.data.filepath).anchor  # never so in an unsaved file
+def _open(path: Path) -> Image:
+    """Blender decodes nothing yet, so this also serves for a photo that only the worker can read."""
+    if not path.is_file():
+        raise UnshadeError(f"{path} is not a file; choose a photo")
+    try:
+        photo = bpy.data.images.load(str(path))
+    except RuntimeError as error:
+        raise UnshadeError(f"{path} cannot be read; check its permissions") from error
+    same_drive = path.anchor == Path(bpy.data.filepath).anchor  # never so in an unsaved file
     if same_drive and bpy.context.preferences.filepaths.use_relative_paths:
         photo.filepath_raw = bpy.path.relpath(photo.filepath)
+    return photo
 
 
-def _new_material(name: str, result: Result, object_uids: list[int]) -> None:
-    material = bpy.data.materials.new(name)
-    if not material.node_tree:
-        material.use_nodes = True
-    tree = material.node_tree
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Roughness"].default_value = ROUGHNESS
-    photo = tree.nodes.new("ShaderNodeTexImage")
-    photo.image = result.photo
-    photo.location = (shader.location.x - photo.width - 80, shader.location.y)
-    tree.links.new(photo.outputs["Color"], shader.inputs["Base Color"])
-    if result.outcome.has_alpha:
-        tree.links.new(photo.outputs["Alpha"], shader.inputs["Alpha"])
-    plane = _assign(material, object_uids, result.outcome)
-    wire(photo, result)  # last, because the displacement's scale is measured on the object
-    if plane and "height" in result.images:
-        _displace(plane, result.outcome)
+def _show_preview(selected: list[int], _photo: Image, coarse: Outcome, load: Callable[[str], Image]) -> None:
+    albedo = load("albedo")
+    if not (objects := placement.surfaces(selected)):
+        objects = [placement.new_plane("Unshade Preview", coarse.aspect)]
+        objects[0][previews.STAND_IN] = True
+    for item in objects:
+        previews.cover_material(item, albedo, coarse.has_alpha)
 
 
-def _assign(material: Material, object_uids: list[int], outcome: Outcome) -> Object | None:
-    """Returns the new plane, if one was needed."""
-    objects = [item for uid in object_uids if (item := find(bpy.data.objects, uid))]
-    surfaces = [item for item in objects if item.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
-    editable = [item for item in surfaces if not item.library and not item.data.library]
-    plane = None if editable else _new_plane(material.name, outcome)
-    for item in [plane] if plane else editable:
-        replaced, item.active_material = item.active_material, material
-        if replaced and not replaced.users and not replaced.library:
-            replaced.use_fake_user = True  # or Blender would drop it on saving
-    return plane
+def _new_material(name: str, result: Result, selected: list[int] | None) -> None:
+    """Without a selection, not even an empty one, the material becomes an asset."""
+    outcome, images, plane = result.outcome, result.images, None
+    material, node = wiring.new_material(name, result.photo, outcome.has_alpha)
+    if selected is not None:
+        if not (objects := placement.surfaces(selected)):
+            objects = [plane := placement.new_plane(name, outcome.aspect)]
+            placement.select_alone(plane)
+        for item in objects:
+            placement.assign(material, item)
+    wiring.wire(node, images)  # after that, because the displacement's scale is measured on the object
+    if plane and "height" in images:
+        placement.displace(plane, outcome)
+    drop_unused(result.photo)
+    if selected is None:
+        _mark_as_asset(material, np.load(outcome.thumbnail))
 
 
-def _displace(plane: Object, outcome: Outcome) -> None:
-    for loop in plane.data.uv_layers[0].data:  # half a pixel in, or the rim would take the opposite edge's height
-        loop.uv = abs(loop.uv.x - 0.5 / outcome.width), abs(loop.uv.y - 0.5 / outcome.height)
-    plane.data.shade_smooth()  # a flat face would take the displaced slope, and the normal map's on top of that
-    modifier = plane.modifiers.new("Subdivision", "SUBSURF")
-    modifier.subdivision_type = "SIMPLE"
-    modifier.levels, modifier.render_levels = SUBDIVISIONS
-    plane.active_material.displacement_method = "BOTH"
-
-
-def _new_plane(name: str, outcome: Outcome) -> Object:
-    """Blender ignores EXIF orientation, so the plane's UVs turn the photo upright."""
-    width, height = (outcome.height, outcome.width) if outcome.orientation > 4 else (outcome.width, outcome.height)
-    scale = PLANE_SIZE / max(width, height)
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata([((x - 0.5) * width * scale, (y - 0.5) * height * scale, 0) for x, y in CORNERS], [], [range(4)])
-    for loop, corner in zip(mesh.uv_layers.new().data, UPRIGHT[outcome.orientation], strict=True):
-        loop.uv = CORNERS[int(corner)]
-    context = bpy.context
-    plane = bpy.data.objects.new(name, mesh)
-    plane.location = context.scene.cursor.location
-    context.collection.objects.link(plane)
-    if context.mode == "OBJECT":  # the user may have gone on to edit something else
-        for item in list(context.view_layer.objects.selected):
-            item.select_set(False)
-        plane.select_set(True)
-        context.view_layer.objects.active = plane
-    return plane
+def _mark_as_asset(material: Material, thumbnail: np.ndarray) -> None:
+    material.asset_mark()
+    preview = material.preview_ensure()
+    preview.image_size = thumbnail.shape[1::-1]
+    preview.image_pixels_float.foreach_set(thumbnail.ravel())

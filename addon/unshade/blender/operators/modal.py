@@ -9,6 +9,7 @@ from bpy.types import Context, Event, Header, Operator, UILayout
 
 from ...errors import UnshadeError
 from ..client.job import Job
+from .tool import Tool
 
 TICK = 0.005
 
@@ -23,6 +24,8 @@ class SteppingOperator(Operator):
     running: ClassVar["SteppingOperator | None"] = None
     activity = "De-lighting"
     """Stands on the progress bar."""
+    tool: Tool | None = None
+    """While there is one, it has the mouse and the keys."""
 
     @classmethod
     def poll(cls: type[Operator], context: Context) -> bool:
@@ -46,7 +49,7 @@ class SteppingOperator(Operator):
         return self.start(context)
 
     def execute(self, _context: Context) -> set[str]:
-        self._steps = self._run()
+        self._steps = self._run(Job())
         try:
             while not (status := self._advance()):
                 time.sleep(TICK)
@@ -55,7 +58,7 @@ class SteppingOperator(Operator):
             self._steps.close()
 
     def start(self, context: Context) -> set[str]:
-        self._steps = self._run()
+        self._steps = self._run(Job(is_watched=True))
         if status := self._advance():
             return status
         self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
@@ -66,12 +69,13 @@ class SteppingOperator(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if event.type == "ESC" and event.value == "PRESS":
+        is_used = bool(self.tool and event.type != "TIMER" and self.tool.handle(context, event))
+        if (event.type == "ESC" and event.value == "PRESS") or (self.tool and self.tool.is_cancelled):
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH"}
+            return {"RUNNING_MODAL" if is_used else "PASS_THROUGH"}
         status = {"CANCELLED"}
         try:
             status = self._advance()
@@ -91,8 +95,20 @@ class SteppingOperator(Operator):
             context.window_manager.event_timer_remove(self._timer)
             _redraw()
 
-    def _run(self) -> Steps:
-        with Job() as self.job:
+    def use(self, tool: Tool) -> Generator[None, None, None]:
+        """Yields until the user is done with `tool`."""
+        with tool.shown():
+            self.tool = tool
+            try:
+                _redraw()
+                while not tool.is_done:
+                    yield
+            finally:
+                self.tool = None
+        _redraw()
+
+    def _run(self, job: Job) -> Steps:
+        with job as self.job:
             return (yield from self.steps(self.job))
 
     def _advance(self) -> set[str]:
@@ -115,23 +131,20 @@ class SteppingOperator(Operator):
         return {"FINISHED"}
 
 
-def draw_options(layout: UILayout, context: Context) -> None:
-    options = context.scene.unshade
-    layout.row().prop(options, "model", expand=True)
-    if options.model == "surface":
-        layout.prop(options, "whole_material")
-    layout.prop(options, "tileable")
-
-
 def draw_progress(layout: UILayout) -> None:
-    if operator := SteppingOperator.running:
+    if (operator := SteppingOperator.running) and operator.tool:
+        layout.label(text=operator.tool.title)
+    elif operator:
         layout.progress(factor=operator.job.progress, text=f"{operator.activity} {operator.job.progress:.0%}")
 
 
 def _draw_status(header: Header, _context: Context) -> None:
-    row = header.layout.row()
-    row.ui_units_x = 10
-    draw_progress(row)
+    if (operator := SteppingOperator.running) and operator.tool:
+        header.layout.label(text=operator.tool.keys)
+    else:
+        row = header.layout.row()
+        row.ui_units_x = 10
+        draw_progress(row)
     header.layout.label(text="Esc cancels")
     header.layout.separator_spacer()
     header.layout.template_reports_banner()

@@ -1,29 +1,22 @@
 """The operators that run the worker, with their menu entries and sub-panels."""
 
-from typing import ClassVar
-
 import bpy
-from bpy.types import Context
 
+from ..client import previews
 from ..client.worker_process import WORKER
-from ..panel.sidebar import Section, sub_panels
+from ..panel.sidebar import sub_panels
 from ..registry import Registry
-from . import delight, importer, modal
-
-
-class PhotoSection(Section):
-    bl_label = "Photo"
-    bl_order: ClassVar[int] = 10
-
-    def draw(self, context: Context) -> None:
-        modal.draw_options(self.layout, context)
-        self.layout.operator(delight.DelightSelected.bl_idname, text="De-light All Selected")
+from . import delight, fix, importer, modal, panels, reshape
 
 
 def register(registry: Registry) -> None:
     registry.classes(delight.Delight, delight.DelightSelected, importer.ImportPhoto, importer.DropPhoto)
-    registry.classes(*sub_panels(PhotoSection))
+    registry.classes(reshape.Reshape, reshape.SetCorners, fix.StrokePoint, fix.FixSpot)
+    registry.classes(panels.ResolutionMenu, *sub_panels(panels.PhotoSection))
     registry.append(bpy.types.TOPBAR_MT_file_import, importer.draw_menu_entry)
+    handlers = bpy.app.handlers
+    for moment in (handlers.save_pre, handlers.load_post, handlers.undo_post, handlers.redo_post):
+        registry.append(moment, previews.withdraw)
     registry.on_removal(_stop_work)
 
 

@@ -3,8 +3,10 @@
 from bpy.types import Context, Panel, UILayout
 
 from ...errors import UnshadeError
+from ..client.worker_process import WORKER
 from ..nodes.targets import active_nodes, active_targets
 from ..operators.modal import SteppingOperator, draw_progress
+from ..operators.panels import draw_tools
 from ..properties import map_of
 from .sidebar import EDITORS, draw_note, in_editor, panel_id
 
@@ -23,6 +25,7 @@ class MainPanel(Panel):
             layout.label(text="Esc cancels")
             draw_progress(_tall_row(layout))
             return
+        WORKER.warm_up(context.scene.unshade.model)
         try:
             photos = list(dict.fromkeys(target.photo for target in active_targets(context)))
         except UnshadeError as reason:
@@ -33,6 +36,7 @@ class MainPanel(Panel):
         row = _tall_row(layout)
         row.operator("unshade.delight", text="De-light Again" if map_of(photos[0], "albedo") else "De-light")
         row.operator("unshade.import_photo", text="", icon="IMPORT")
+        draw_tools(layout, context)
         if space.type == "VIEW_3D" and space.shading.type in ("SOLID", "WIREFRAME") and active_nodes(context):
             layout.prop_enum(space.shading, "type", "MATERIAL", text="Show Material Preview")
 

@@ -1,62 +1,150 @@
 """The worker's side of De-light."""
 
-from dataclasses import asdict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...api import make_maps
+from ... import api
 from ...errors import UnshadeError
-from ...imaging.encoding import Encoding, Pixels, colour_channels, premultiplied, straight
+from ...imaging import parallel
+from ...imaging.encoding import Encoding, Pixels, colour_channels
+from ...io import orientation
 from ...maps import MAPS
+from ...material import perspective, straighten
+from ...material.finishing import finish, ingredients
 from ...options import Options
 from ...pipeline.coarse_to_fine import Progress
-from . import image_io
-from .protocol import Call, Outcome, Task
+from ...pipeline.map_set import MapSet
+from ...pipeline.runtime import Model
+from . import cache, fixing, image_io, thumbnail
+from .image_io import Loaded
+from .protocol import Call, Outcome, Reading, Stroke
 
-DATA_ENCODINGS = {role: Encoding(np.dtype(map.dtype), True) for role, map in MAPS.items() if map.content != "colour"}
+DATA_ENCODINGS = {name: Encoding(np.dtype(map.dtype), True) for name, map in MAPS.items() if map.content != "colour"}
+INFERENCE_SHARE = 0.8  # of the progress bar
 
 
-def delight(call: Call, **task: Any) -> dict[str, Any]:
-    order, options = Task(**task), call.options
+def warm_up(model: str, device: str) -> None:
+    with suppress(UnshadeError, MemoryError):  # the click will meet the same fault, and can report it
+        Model.stored(model, device).preload()
 
-    def report(part: float) -> None:
-        call.progress((len(written["albedo"]) + 0.9 * part) / len(order.files))
 
-    written: dict[str, list[str]] = {role: [] for role in order.folders}
-    for name, path in order.files.items():
-        pixels, orientation = image_io.read(Path(path))
-        height, width, channels = pixels.shape
-        turn = orientation if options.spec.is_upright else 1  # a normal map must follow the UVs
-        maps = _maps(image_io.upright(pixels, turn), order, options, report)
-        for role, folder in order.folders.items():
-            written[role].append(str(image_io.write(Path(folder, name), image_io.as_stored(maps.pop(role), turn))))
+def delight(
+    call: Call,
+    files: dict[str, str],
+    reading: dict[str, Any],
+    strokes: list[dict[str, Any]],
+    folders: dict[str, str],
+    preview_maps: list[str],
+    with_thumbnail: bool,
+) -> dict[str, Any]:
+    """Returns an `Outcome`, and sends a coarse one of `preview_maps` ahead of it.
+
+    files: the result's name without a suffix → the file to read.
+    folders: where the files of a map go, if not into the call's folder.
+    """
+    written: dict[str, list[str]] = {}
+
+    def send_preview(photo: Loaded, coarse: MapSet) -> None:
+        with suppress(ValueError):  # it can be too small to tile where the photo is not
+            maps = _finished(
+                photo, coarse, replace(call.options, maps=tuple(preview_maps), size=None, square=False), []
+            )
+            paths = _write(photo, maps, "preview", {}, call.folder)
+            call.reply("preview", asdict(_outcome(photo, maps, {role: [path] for role, path in paths.items()})))
+
+    def report(files_done: int, part: float) -> None:
+        call.progress((files_done + INFERENCE_SHARE * part) / len(files))
+
+    for number, (name, path) in enumerate(files.items()):
+        key, photo = cache.photo(path, Reading(**reading))
+        preview = partial(send_preview, photo) if preview_maps else None
+        inferred = _inferred(key, photo, call.options, partial(report, number), preview)
+        report(number, 1)
+        own_strokes = [Stroke(**stroke) for stroke in strokes if stroke["tile"] == name]
+        maps = _finished(photo, inferred, call.options, own_strokes)
+        for role, file in _write(photo, maps, name, folders, call.folder).items():
+            written.setdefault(role, []).append(file)
     if len({Path(file).suffix for file in written["albedo"]}) > 1:
         raise UnshadeError("some of its files are float and some are not; save them all alike")
-    return asdict(Outcome(written, width, height, channels > colour_channels(pixels), orientation))
+    outcome = _outcome(photo, maps, written)
+    if _is_moved(photo, inferred):
+        outline = perspective.UNIT_SQUARE * _shape(inferred)[::-1]
+        outcome = replace(outcome, corners=perspective.project(inferred.to_photo, outline).ravel().tolist())
+    if with_thumbnail:
+        np.save(ball := call.folder / "thumbnail.npy", thumbnail.render(maps))
+        outcome = replace(outcome, thumbnail=str(ball))
+    return asdict(outcome)
 
 
-def _maps(pixels: Pixels, order: Task, options: Options, progress: Progress) -> dict[str, Pixels]:
-    linear = pixels.dtype.kind == "f" if order.linear is None else order.linear
+def _inferred(
+    key: Hashable, photo: Loaded, options: Options, progress: Progress, preview: Callable[[MapSet], None] | None
+) -> MapSet:
+    """With the photo as the networks saw it."""
+    # The sky must be at the top. A normal map must follow the UVs instead, and corners say for themselves what is up.
+    turn = photo.orientation if options.spec.is_upright and options.corners is None else 1
 
-    def run(array: Pixels) -> dict[str, Pixels]:
-        maps = make_maps(
-            array, Encoding(array.dtype, linear), options, encodings=DATA_ENCODINGS, progress=progress
-        ).pixels
-        return {role: values if role == "albedo" else _opaque(values) for role, values in maps.items()}
+    def turned_back(maps: MapSet) -> MapSet:
+        pixels = {name: orientation.as_stored(values, turn) for name, values in maps.pixels.items()}
+        return replace(maps, pixels=pixels, aspect=1 / maps.aspect if turn > 4 else maps.aspect)
 
-    colours = colour_channels(pixels)
-    if order.alpha_mode == "STRAIGHT" or pixels.shape[2] == colours:
-        return run(pixels)
-    if order.alpha_mode == "PREMUL":
-        plain = Encoding(pixels.dtype, linear=True)
-        maps = run(straight(plain.decode(pixels)))
-        return maps | {"albedo": plain.encode(premultiplied(maps["albedo"]))}
-    maps = run(pixels[..., :colours])  # this alpha hides nothing
-    return maps | {"albedo": np.dstack([maps["albedo"], pixels[..., colours:]])}
+    def infer() -> MapSet:
+        pixels = orientation.upright(photo.pixels, turn)
+        prepared = api.prepare(pixels, photo.encoding, options, focal_length=photo.focal_length)
+        maps = api.infer(
+            prepared, plain, DATA_ENCODINGS, progress, preview and (lambda maps: preview(turned_back(maps)))
+        )
+        return turned_back(replace(maps, pixels=maps.pixels | {"photo": prepared.photo.original}))
+
+    plain = replace(options, seamless=False, size=None, square=False)
+    if not set(ingredients(options)) <= {*ingredients(plain), "photo"}:  # tiling is planned on the relief
+        plain = replace(plain, seamless=options.seamless)
+    return cache.remembered((key, plain), infer)
 
 
-def _opaque(values: Pixels) -> Pixels:
-    values = np.atleast_3d(values)
-    return values[..., : colour_channels(values)]
+def _finished(photo: Loaded, maps: MapSet, options: Options, strokes: list[Stroke]) -> MapSet:
+    """The maps in `options`, and the photo too where Blender's own picture of it does not lie as they do."""
+    # Tiling joins pixels from two places, so only a stroke that was painted on the tile is right on the tile.
+    early = [stroke for stroke in strokes if options.seamless and not stroke.on_tile]
+    is_reshaped = options.seamless or options.size or options.square or _is_moved(photo, maps)
+    has_photo = "photo" in maps.pixels and (is_reshaped or photo.is_unlike_blenders)
+    made = finish(fixing.repaired(maps, early), replace(options, maps=options.maps + ("photo",) * bool(has_photo)))
+    if late := [stroke for stroke in strokes if stroke not in early]:
+        fixed = fixing.repaired(replace(made, pixels={"photo": photo.pixels} | made.pixels), late)
+        return replace(fixed, pixels={name: fixed.pixels[name] for name in made.pixels})
+    return made
+
+
+def _write(photo: Loaded, maps: MapSet, name: str, folders: dict[str, str], elsewhere: Path) -> dict[str, str]:
+    if photo.extra_channel is not None and _is_moved(photo, maps):
+        channel = straighten.warp(photo.extra_channel, photo.encoding.plain, maps.to_photo, _shape(maps))
+        photo = replace(photo, extra_channel=channel)
+
+    def write(role: str) -> tuple[str, str]:
+        folder = Path(folders.get(role, elsewhere / role))
+        folder.mkdir(exist_ok=True)
+        pixels: Pixels = maps.pixels[role]
+        pixels = photo.restored(pixels) if MAPS[role].content == "colour" else pixels[..., : colour_channels(pixels)]
+        return role, str(image_io.write(folder / name, pixels))
+
+    return dict(parallel.each(write, maps.pixels))
+
+
+def _outcome(photo: Loaded, maps: MapSet, files: dict[str, list[str]]) -> Outcome:
+    height, width = _shape(maps)
+    has_alpha = photo.pixels.shape[2] > colour_channels(photo.pixels)
+    to_photo, notes = maps.to_photo.ravel().tolist(), list(maps.notes)
+    return Outcome(files, width, height, float(maps.aspect), to_photo, None, has_alpha, photo.is_unlike_blenders, notes)
+
+
+def _shape(maps: MapSet) -> tuple[int, ...]:
+    return maps.pixels["albedo"].shape[:2]
+
+
+def _is_moved(photo: Loaded, maps: MapSet) -> bool:
+    return _shape(maps) != photo.pixels.shape[:2] or not np.allclose(maps.to_photo, np.eye(3))

@@ -1,40 +1,58 @@
-"""The worker's files, with their values as they are stored: Blender applies neither EXIF rotation nor a profile."""
+"""The worker's files: what Blender hands over, and what it is to load."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyvips
 
 from ...errors import UnshadeError
-from ...imaging.encoding import Pixels, check_size, colour_channels, premultiplied
+from ...imaging.encoding import FLOAT, Encoding, Pixels, check_size, colour_channels, premultiplied, straight
 from ...io import reading
-from ...io.icc import plain_inks
+from ...io.picture import Stored
+from .protocol import Reading
 
-REVERSED_AXES = {1: (), 2: (1,), 3: (0, 1), 4: (0,), 5: (), 6: (0,), 7: (0, 1), 8: (1,)}
-"""For each EXIF orientation, what to reverse to set a picture upright. From 5 on, rows then become columns."""
-
-
-def read(path: Path) -> tuple[Pixels, int]:
-    """The pixels, with a channel axis, and the EXIF orientation that was left unapplied."""
-    header = None if path.suffix == ".npy" else reading.read_header(path)
-    height, width = (header.height, header.width) if header else np.load(path, mmap_mode="r").shape[:2]
-    check_size(width, height, UnshadeError)
-    if not header:
-        return np.load(path), 1
-    if tagged := _open_if_tagged(path):
-        return _decode(tagged, path), _orientation(tagged)
-    picture = reading.read(path)
-    return premultiplied(picture.pixels) if picture.exr_header else picture.pixels, 1
+HIDING_MODES = ("STRAIGHT", "PREMUL")  # in the others, alpha is a fourth number that says nothing about the colour
 
 
-def upright(pixels: Pixels, orientation: int) -> Pixels:
-    pixels = np.flip(pixels, REVERSED_AXES[orientation])
-    return pixels.swapaxes(0, 1) if orientation > 4 else pixels
+@dataclass(frozen=True)
+class Loaded:
+    pixels: Pixels
+    """With a channel axis, and with straight alpha or none."""
+    encoding: Encoding
+    alpha_mode: str
+    extra_channel: Pixels | None = None
+    """An alpha that hides nothing."""
+    orientation: int = 1
+    """EXIF's, if it has yet to be applied."""
+    focal_length: float | None = None
+    is_unlike_blenders: bool = False
+    """Blender would show the file turned, in other colours or not at all."""
+
+    def restored(self, colours: Pixels) -> Pixels:
+        """A new picture in the layout of `pixels`, with its alpha as the file had it."""
+        if self.extra_channel is not None:
+            return np.dstack([colours, self.extra_channel])
+        if self.alpha_mode == "PREMUL" and _has_alpha(colours):
+            return self.encoding.plain.encode(premultiplied(self.encoding.plain.decode(colours)))
+        return colours
 
 
-def as_stored(pixels: Pixels, orientation: int) -> Pixels:
-    """Undoes `upright`."""
-    return np.flip(pixels.swapaxes(0, 1) if orientation > 4 else pixels, REVERSED_AXES[orientation])
+def load(path: Path, how: Reading) -> Loaded:
+    """A .npy file holds an array of pixels."""
+    stored = _read_array(path) if path.suffix == ".npy" else reading.read_stored(path)
+    if how.upright:
+        return _as_the_command_reads(path, stored, how)
+    pixels, encoding = stored.pixels, Encoding.of(stored.pixels, how.linear)
+    loaded = Loaded(pixels, encoding, how.alpha_mode, None, stored.orientation, stored.focal_length)
+    if not _has_alpha(pixels):
+        return loaded
+    if how.alpha_mode not in HIDING_MODES:
+        return replace(loaded, pixels=pixels[..., :-1], extra_channel=pixels[..., -1:])
+    # An EXR is premultiplied by convention alone, so there the user's choice of mode decides.
+    if how.alpha_mode == "PREMUL" or (stored.is_premultiplied and path.suffix.lower() != ".exr"):
+        return replace(loaded, pixels=encoding.plain.encode(straight(encoding.plain.decode(pixels))))
+    return loaded
 
 
 def write(stem: Path, pixels: Pixels) -> Path:
@@ -56,24 +74,21 @@ def write(stem: Path, pixels: Pixels) -> Path:
     return path
 
 
-def _open_if_tagged(path: Path) -> pyvips.Image | None:
-    """The file, undecoded, if the command line's reader would rotate it or convert its colours."""
-    try:
-        image = pyvips.Image.new_from_source(reading.vips_source(path), "", fail_on="truncated")
-    except pyvips.Error:  # EXR, TGA and BMP, which carry neither tag
-        return None
-    is_tagged = image.get_typeof("icc-profile-data") or _orientation(image) != 1
-    return image if is_tagged and image.format in ("uchar", "ushort", "float") else None
+def _read_array(path: Path) -> Stored:
+    height, width = np.load(path, mmap_mode="r").shape[:2]
+    check_size(width, height, UnshadeError)
+    return Stored(np.load(path))
 
 
-def _orientation(image: pyvips.Image) -> int:
-    return int(image.get("orientation")) if image.get_typeof("orientation") else 1
+def _as_the_command_reads(path: Path, stored: Stored, how: Reading) -> Loaded:
+    picture = reading.read(path)
+    pixels, encoding = picture.pixels, picture.encoding
+    is_unlike = stored.is_converted or stored.orientation != 1 or encoding != Encoding.of(pixels, how.linear)
+    if encoding.linear and not encoding.is_float:  # Blender would take a PNG of these for sRGB
+        pixels, encoding = encoding.decode(pixels), FLOAT
+    alpha_mode = "PREMUL" if encoding.is_float else "STRAIGHT"
+    return Loaded(pixels, encoding, alpha_mode, focal_length=picture.focal_length, is_unlike_blenders=is_unlike)
 
 
-def _decode(image: pyvips.Image, path: Path) -> Pixels:
-    if image.interpretation == "cmyk":
-        image = plain_inks(image)
-    try:
-        return np.atleast_3d(image[: min(image.bands, 4)].numpy())
-    except pyvips.Error as error:
-        raise UnshadeError(f"{path}: truncated or damaged; copy or export it again") from error
+def _has_alpha(pixels: Pixels) -> bool:
+    return pixels.shape[2] > colour_channels(pixels)

@@ -6,8 +6,9 @@ renamed, because Windows refuses to open one during that.
 """
 
 import json
+import threading
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias
 
@@ -15,6 +16,10 @@ from ...options import Options
 
 Kind: TypeAlias = Literal["progress", "preview", "value", "error"]
 LAST_REPLIES = ("value", "error")
+JOB_PREFIX = "unshade-job-"
+"""Of a temporary folder, which holds a folder for each call."""
+
+_APPENDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Call:
         return self.folder / "replies.jsonl"
 
     def reply(self, kind: Kind, content: object) -> None:
-        with self.replies.open("a", encoding="utf-8") as file:
+        with _APPENDING, self.replies.open("a", encoding="utf-8") as file:
             file.write(json.dumps([kind, content], default=str) + "\n")
 
     def progress(self, fraction: float) -> None:
@@ -59,28 +64,46 @@ def new_replies(file: BinaryIO) -> Iterator[tuple[Kind, Any]]:
 
 
 @dataclass(frozen=True)
-class Task:
-    """One image to de-light: a single file, the tiles of a UDIM set or the frames of a sequence.
+class Reading:
+    """How the worker is to take an image's files."""
 
-    The worker keeps to the values as they are stored, with no rotation and no colour profile, as Blender does.
-    The result then takes the photo's colour space and alpha mode, whatever the OCIO config calls them.
-    """
-
-    files: dict[str, str]
-    """The result's name without a suffix → the file to read. A .npy file holds an array of pixels."""
-    folders: dict[str, str]
-    """The name of each map that is wanted → where its files go. The albedo is always among them."""
-    linear: bool | None
+    linear: bool | None = None
     """None: floats are, integers are not."""
-    alpha_mode: str
+    alpha_mode: str = "STRAIGHT"
+    """Blender's. Colours are written back in the same mode."""
+    upright: bool = False
+    """As the command does, with EXIF rotation and colour profile. Otherwise as Blender does, with neither: the result
+    then takes the photo's colour space, whatever the OCIO config calls it."""
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Of the fix brush."""
+
+    tile: str
+    """The name of the file that it lies on."""
+    polygons: list[list[list[float]]]
+    """Of x and y in the photo's own pixels, which no change of corners, tiling or size moves."""
+    on_tile: bool
+    """It was painted on maps that had been made seamless."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    files: dict[str, list[str]] = field(default_factory=dict)
+    """Of one image: a single file, the tiles of a UDIM set or the frames of a sequence."""
+
+    files: dict[str, list[str]]
     """By the name of the map."""
-    width: int = 0
-    height: int = 0
-    has_alpha: bool = False
-    orientation: int = 1
-    """The photo's EXIF orientation."""
+    width: int
+    height: int
+    aspect: float
+    to_photo: list[float]
+    """Row by row."""
+    corners: list[float] | None
+    """Those that were straightened, whether given or found."""
+    has_alpha: bool
+    upright: bool
+    """Reading the photo as the command does made a difference."""
+    notes: list[str]
+    thumbnail: str = ""
+    """A .npy file, if one was asked for."""
