@@ -20,7 +20,7 @@ from . import launcher
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """For Popen's `creationflags`. Without it, Windows may open a console for the child."""
 WHEELS = launcher.PACKAGE / "wheels"  # only the zips have it
-OLDEST_SYSTEMS = {"Darwin": ("macOS", "13.4"), "Linux": ("glibc", "2.28")}
+OLDEST_SYSTEMS = {"darwin": ("macOS", "13.4"), "linux": ("glibc", "2.28")}
 """What the bundled ONNX Runtime is built for. Blender installs a wheel without looking."""
 
 
@@ -38,8 +38,13 @@ def _plan() -> launcher.Plan:
     _check_system()
     extensions = bpy.utils.user_resource("EXTENSIONS")
     shared = Path(extensions, ".local", "lib", f"python{_python()}", "site-packages")
-    private = bpy.utils.extension_path_user(preferences.ADDON, path="libraries")
-    return launcher.Plan(own_runtime, last_resort, [str(wheel) for wheel in wheels], str(shared), private)
+    return launcher.Plan(own_runtime, last_resort, [str(wheel) for wheel in wheels], str(shared), _private_folder())
+
+
+def _private_folder() -> str:
+    if preferences.ADDON.startswith("bl_ext."):  # Blender deletes this one along with the extension
+        return str(bpy.utils.extension_path_user(preferences.ADDON, path="libraries"))
+    return str(bpy.utils.user_resource("DATAFILES", path="unshade"))  # the zip was unpacked and imported by hand
 
 
 def _wheels() -> list[Path]:
@@ -58,11 +63,10 @@ def _wheels() -> list[Path]:
 
 
 def _check_system() -> None:
-    system = platform.system()
-    if system not in OLDEST_SYSTEMS:
+    if sys.platform not in OLDEST_SYSTEMS:
         return
-    name, oldest = OLDEST_SYSTEMS[system]
-    version = platform.mac_ver()[0] if system == "Darwin" else platform.libc_ver()[1]
+    name, oldest = OLDEST_SYSTEMS[sys.platform]
+    version = platform.mac_ver()[0] if name == "macOS" else platform.libc_ver()[1]
     if version and _numbers(version) < _numbers(oldest):
         raise UnshadeError(f"Unshade needs {name} {oldest} or later, and this is {version}; update the system")
 
