@@ -19,6 +19,11 @@ WINDOWS = PLATFORMS["windows-x64"]
 LINKER = "x86_64-w64-mingw32-ld"
 PROGRAMS = {"wine": ["wine", "wine64"], LINKER: ["binutils-mingw-w64-x86-64"]}
 BLENDERS = ["4.2.*", "5.3.*"]
+OVERRIDES = (
+    "msvcp140,msvcp140_1=n;"  # never Wine's imitation of the C++ runtime
+    "ucrtbase=n,b;"  # Microsoft's, from conda-forge: numpy 2 calls functions that Wine's lacks
+    "mscoree,mshtml,winedbg.exe="  # no prompts for Mono and Gecko, and no debugger
+)
 RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 
 
@@ -49,9 +54,7 @@ def set_up_wine(prefix: Path) -> None:
         apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "-y", "--no-install-recommends", *packages], check=True)
-    # "=n" shuts out Wine's own imitation of the C++ runtime; "=" alone stops it asking for Mono and Gecko.
-    overrides = "msvcp140,msvcp140_1=n;mscoree,mshtml="
-    os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=overrides, LC_ALL="C.UTF-8")
+    os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=OVERRIDES, LC_ALL="C.UTF-8")
     if not prefix.exists():
         subprocess.run(["wine", "winecfg", "-v", "win10"], check=True)
     # libvips asks this library for random bytes, and Wine 8 lacks it.
@@ -71,13 +74,21 @@ def blender(cache: Path, version: str) -> Path:
         create = ["micromamba", "create", "--yes", "--quiet", "--platform=win-64", "--channel=conda-forge"]
         subprocess.run([*create, "--prefix", home, f"python={python}"], check=True)
         packages = home / "Lib" / "site-packages"
-        wanted = [f"bpy=={version}", numpy]
-        pip("install", "--no-compile", "--no-warn-conflicts", *foreign(WINDOWS, python), "--target", packages, *wanted)
+        install(packages, python, f"bpy=={version}", numpy)
         for library in list(home.glob("msvcp140*.dll")):
             library.rename(packages / "bpy" / library.name)
             (home / "Library" / "bin" / library.name).unlink(missing_ok=True)
+        (home / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # optional, and it calls a function that Wine 8 lacks
         done.touch()
     return home / "python.exe"
+
+
+def install(folder: Path, python: str, *wanted: str) -> None:
+    """In two steps, because `pip install` holds a wheel's required Python against the one that runs pip."""
+    with tempfile.TemporaryDirectory() as wheels:
+        pip("download", *foreign(WINDOWS, python), "--dest", wheels, *wanted)
+        unchecked = ["--no-deps", "--no-compile", "--ignore-requires-python"]
+        pip("install", *unchecked, *foreign(WINDOWS, python), "--target", folder, *Path(wheels).iterdir())
 
 
 def run_trial(python: Path, archive: Path) -> int:
@@ -90,8 +101,7 @@ def run_tests(python: Path, arguments: list[str]) -> int:
     version, folder = python.parent.name.partition("-")[0], python.with_name("test-libraries")
     wanted = [*libraries(WINDOWS).values(), "pytest", "colorama", "iniconfig", "packaging", "pluggy", "pygments"]
     shutil.rmtree(folder, ignore_errors=True)
-    place = ["--find-links", str(CACHE), "--target", str(folder)]
-    pip("install", "--no-compile", "--no-deps", *foreign(WINDOWS, version), *place, *wanted, "psutil")
+    install(folder, version, "--no-deps", "--find-links", str(CACHE), *wanted, "psutil")
     loan = python.parent / "Lib" / "site-packages" / "tests.pth"
     loan.write_text(f"{on_drive_z(folder)}\n{on_drive_z(ROOT / 'addon')}\n")
     try:
