@@ -1,5 +1,3 @@
-import sys
+from .cli.command import run
 
-from .cli.command import main
-
-sys.exit(main())
+run()

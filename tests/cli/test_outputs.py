@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image
 from unshade import delight
 
 from tests.support.pictures import linear, load, save, sunlit
@@ -71,57 +70,6 @@ def test_an_input_is_never_replaced(run, photo, tmp_path, route):
     assert (photo.read_bytes(), mask.read_bytes()) == before
 
 
-def test_someone_elses_picture_is_replaced_only_on_request(run, photo, tmp_path):
-    theirs = save(tmp_path / "photo_albedo.png", sunlit(8, 8))
-    (line,) = run(photo, status=1)
-    assert "--overwrite" in line
-    assert "is an input" in run(tmp_path, "--overwrite", status=1)[-1]
-    assert load(theirs).shape == (8, 8, 3)
-    run(photo, "--overwrite")
-    assert load(theirs).shape == (40, 56, 3)
-
-
-@pytest.mark.parametrize("suffix", [".png", ".tif", ".exr", ".hdr", ".jpg", ".webp", ".tga"])
-def test_its_own_output_is_replaced(run, photo, tmp_path, suffix):
-    run(photo, "-o", tmp_path / f"a{suffix}")
-    run(save(photo, sunlit(8, 8)), "-o", tmp_path / f"a{suffix}")
-    assert load(tmp_path / f"a{suffix}").shape == (8, 8, 3)
-
-
-def test_a_file_that_unshade_cannot_read_is_not_replaced_but_an_empty_one_is(run, photo, tmp_path):
-    theirs = tmp_path / "theirs.png"
-    Image.fromarray(sunlit()).save(theirs, "GIF")
-    assert "--overwrite" in run(photo, "-o", theirs, status=1)[0]
-    assert theirs.read_bytes().startswith(b"GIF")
-    theirs.write_bytes(b"")
-    run(photo, "-o", theirs)
-    assert load(theirs).shape == (40, 56, 3)
-
-
-@pytest.mark.parametrize("other", ["day2/photo.png", "photo.jpg"])
-def test_a_later_run_keeps_the_map_of_another_photo_with_the_same_stem(run, photo, tmp_path, other):
-    (tmp_path / "day2").mkdir()
-    twin, albedo = save(tmp_path / other, sunlit(8, 8)), tmp_path / "out" / "photo_albedo.png"
-    run(photo, "-o", albedo.parent)
-    (line,) = run(twin, "-o", albedo.parent, status=1)
-    assert "another photo" in line
-    assert load(albedo).shape == (40, 56, 3)
-    run(twin, "-o", albedo)
-    assert load(albedo).shape == (8, 8, 3)
-
-
-def test_a_photo_that_was_moved_or_edited_is_still_the_same_one(run, tmp_path):
-    (tmp_path / "project" / "in").mkdir(parents=True)
-    save(tmp_path / "project" / "in" / "a.png", sunlit())
-    run(tmp_path / "project" / "in", "-o", tmp_path / "project" / "out")
-    project = (tmp_path / "project").rename(tmp_path / "moved")
-    save(project / "in" / "a.png", sunlit(8, 8))
-    assert run(project / "in", "-o", project / "out")[-1].startswith("1 de-lit")
-    photos = (project / "in").rename(project / "photos")
-    assert run(photos, "-o", project / "out")[-1].startswith("0 de-lit, 1 up to date")
-    assert run(photos, "-o", project / "out", "--strength", 0.5)[-1].startswith("1 de-lit")
-
-
 def test_a_wildcard_that_takes_in_earlier_results_de_lights_nothing_twice(run, photo, tmp_path):
     run(photo)
     assert run(*tmp_path.glob("*.png"))[-1] == "0 de-lit, 1 up to date, 0 failed"
@@ -165,10 +113,13 @@ def test_a_second_run_does_only_what_is_missing_or_out_of_date(run, photo, tmp_p
     assert (tmp_path / "photo_albedo.png").stat().st_mtime_ns == written
     (tmp_path / "photo_albedo.png").unlink()
     assert done() == "1 de-lit, 1 up to date"
-    save(photo, sunlit(seed=1))
+    save(photo, sunlit() // 2)
     assert done() == "1 de-lit, 1 up to date"
     assert done("--strength", 0.5) == "2 de-lit, 0 up to date"
     assert done("--strength", 0.5, "--maps", "albedo,light") == "2 de-lit, 0 up to date"
+    for options in (["--size", 32], ["--square"], ["--detail", "full"], ["--corners", "2,2,50,3,52,38,3,36"]):
+        assert done(*options) == "2 de-lit, 0 up to date"
+    assert done(*options, "--device", "cpu") == "0 de-lit, 2 up to date"
     assert done("--mask", save(tmp_path / "mask.png", sunlit())) == "2 de-lit, 0 up to date"
     assert done("--mask", save(tmp_path / "mask.png", sunlit(seed=1))) == "2 de-lit, 0 up to date"
 

@@ -5,11 +5,15 @@ import zlib
 
 import numpy as np
 import pytest
+import pyvips
+from unshade import UnshadeError
+from unshade.io.reading import read, read_stored
 
 from tests.io.test_formats import write_dng, write_heic
 from tests.support.pictures import linear, png_chunk, save, sunlit
 
-SUFFIXES = [".jpg", ".png", ".tif", ".webp", ".tga", ".bmp", ".exr", ".hdr", ".heic", ".dng"]
+SRGB_PROFILE = pyvips.Image.profile_load("srgb")
+SUFFIXES = [".jpg", ".png", ".tif", ".webp", ".tga", ".bmp", ".exr", ".hdr", ".heic", ".avif", ".dng"]
 
 
 def whole(folder, suffix):
@@ -46,11 +50,41 @@ def test_truncated_files(run, tmp_path, suffix, kept):
     assert "damaged" in refusal(run, path)
 
 
-@pytest.mark.parametrize("progressive", [False, True])
-def test_a_truncated_jpeg_that_was_given_an_end_marker(run, tmp_path, progressive):
-    path = save(tmp_path / "bad.jpg", sunlit(96, 96), progressive=progressive, quality=95)
+QUIRKS = {
+    "none": (b"", b""),
+    "stray bytes": (b"\xff\xdb", b"\0\1\2\xff\xdb"),
+    "revision": (b"JFIF\0\1", b"JFIF\0\2"),
+    "scan": (b"\x03\x11\0\x3f\0", b"\x03\x11\0\0\0"),
+}
+
+
+@pytest.mark.parametrize(("progressive", "quirk"), [(True, "stray bytes"), *((False, quirk) for quirk in QUIRKS)])
+def test_a_truncated_jpeg_that_was_given_an_end_marker_whatever_its_quirks(run, tmp_path, progressive, quirk):
+    path = save(tmp_path / "bad.jpg", sunlit(96, 96), progressive=progressive, quality=95, icc_profile=SRGB_PROFILE)
+    clean = read(path).pixels
+    assert QUIRKS[quirk][0] in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(*QUIRKS[quirk], 1))
+    assert np.array_equal(read(path).pixels, clean)
     path.write_bytes(path.read_bytes()[:-700] + b"\xff\xd9")
     assert "truncated" in refusal(run, path)
+    with pytest.raises(UnshadeError, match="truncated"):
+        read_stored(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".exr", ".webp"])
+def test_a_lack_of_memory_is_not_blamed_on_the_file(tmp_path, suffix):
+    options = {".tif": {"compression": "zlib"}, ".png": {"compress_level": 1}, ".webp": {"method": 0}}.get(suffix, {})
+    pixels = np.zeros((3000, 3000, 3), np.float16 if suffix == ".exr" else np.uint8)
+    paths = save(tmp_path / f"small{suffix}", pixels[:9, :9]), save(tmp_path / f"large{suffix}", pixels, **options)
+    code = (
+        "import pathlib, psutil, resource, sys; from unshade.io.reading import read;"
+        "read(pathlib.Path(sys.argv[1]));"
+        "resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**24,) * 2);"
+        "read(pathlib.Path(sys.argv[2]))"
+    )
+    result = subprocess.run([sys.executable, "-c", code, *paths], capture_output=True, text=True)
+    assert "MemoryError" in result.stderr.splitlines()[-1]
 
 
 def test_a_png_with_a_flipped_byte(run, tmp_path):

@@ -272,10 +272,11 @@ def write_heic(path, pixels, **options):
     return path
 
 
-def write_dng(path):
+def write_dng(path, highlight=0.1):
     """A Bayer mosaic of a flat orange with a dark top, from a camera that sees in sRGB and was held upright."""
     mosaic = np.tile(np.array([[0.4, 0.2], [0.2, 0.1]]), (32, 48))
     mosaic[:16] /= 4
+    mosaic[:8, :8] = highlight
     xyz_to_camera = [32406, -15372, -4986, -9689, 18758, 415, 557, -2040, 10570]
     tags = [
         (274, "H", 1, 6),  # Orientation
@@ -311,12 +312,42 @@ def test_dng_is_developed_upright_in_16_bits(copy, tmp_path):
     assert np.allclose(linear(result)[48, 56], [0.1, 0.05, 0.025], atol=0.005)
 
 
+def test_a_highlight_does_not_change_the_exposure_of_a_raw_frame(tmp_path):
+    dim, bright = (read(write_dng(tmp_path / f"{level}.dng", level)).pixels[48, 20] for level in (0.74, 0.9))
+    assert np.array_equal(dim, bright)
+
+
 def test_a_missing_extra_names_its_install_command(run, tmp_path, monkeypatch):
-    files = {"pillow-heif": write_heic(tmp_path / "a.heic", PHOTO), "rawpy": write_dng(tmp_path / "b.dng")}
-    for package, path in files.items():
-        monkeypatch.setitem(sys.modules, package.replace("-", "_"), None)
-        (line,) = run(path, status=1)
-        assert path.name in line and f"pip install {package}" in line
+    monkeypatch.setitem(sys.modules, "rawpy", None)
+    (line,) = run(write_dng(tmp_path / "b.dng"), status=1)
+    assert "b.dng" in line and "pip install rawpy" in line
+
+
+def test_an_ultra_hdr_jpeg_gives_its_ordinary_picture(copy, tmp_path):
+    pyvips.Image.new_from_array(linear(PHOTO) * 3, interpretation="scrgb").uhdrsave(str(tmp_path / "a.jpg"))
+    expected = pyvips.Image.jpegload(str(tmp_path / "a.jpg")).icc_transform("srgb", embedded=True).numpy()
+    assert error(copy(tmp_path / "a.jpg"), expected) < 0.002
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [("uint8", 8), ("uint16", 10)])
+def test_a_folder_run_reads_avif_and_names_what_it_cannot_read(run, tmp_path, dtype, bits):
+    opaque = np.dstack([PHOTO_AS[dtype], np.full((40, 56), np.iinfo(dtype).max, dtype)])
+    image = pyvips.Image.new_from_array(opaque, interpretation="auto")
+    image.heifsave(str(tmp_path / "a.avif"), compression="av1", lossless=True, bitdepth=bits, effort=0)
+    Image.fromarray(PHOTO).save(tmp_path / "b.gif")
+    assert "b.gif: not an image that Unshade reads" in run(tmp_path, "--strength", 0, status=1)[-1]
+    result = load(tmp_path / "a_albedo.png")
+    assert result.dtype == dtype and error(result, opaque) < 0.002
+    assert np.array_equal(result[..., 3], opaque[..., 3])
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".heic"])
+def test_the_focal_length_comes_from_exif(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.FocalLengthIn35mmFilm: 26}
+    writer = write_heic if suffix == ".heic" else save
+    assert read(writer(tmp_path / f"a{suffix}", PHOTO, exif=exif.tobytes())).focal_length == 26
+    assert read(writer(tmp_path / f"b{suffix}", PHOTO)).focal_length is None
 
 
 @needs_shared

@@ -67,7 +67,7 @@ def test_a_folder_reads_and_writes_while_it_de_lights(run, tmp_path, monkeypatch
         calls = []
 
         def wrapped(first, *others, **options):
-            calls.extend([first] if not isinstance(first, dict) or first else [])
+            calls.append(first)
             if len(calls) == call:
                 meeting.wait()
             return work(first, *others, **options)

@@ -71,3 +71,10 @@ def test_any_material_name_gives_a_file_in_the_folder(tmp_path, stem):
     (path,) = export(only("albedo"), tmp_path, stem, source="a")
     assert list(tmp_path.iterdir()) == [path]
     assert not set(path.stem) & set('.<>:"/\\|?*')
+
+
+def test_a_tile_keeps_its_number_and_a_metallic_map_overrides_the_value(tmp_path):
+    maps = replace(MAPS, pixels={"metallic": AO}, encodings={"metallic": FLOAT})
+    (packed,), (alone,) = (export(maps, tmp_path, "a", preset, source="a", number="1002") for preset in ("godot", None))
+    assert (packed.name, alone.name) == ("a_orm.1002.png", "a_metallic.1002.png")
+    assert np.array_equal(load(packed)[..., 2], load(alone)) and np.abs(unit(load(alone)) - AO[..., 0]).max() < 0.002

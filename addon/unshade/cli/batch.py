@@ -4,23 +4,24 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from ..errors import UnshadeError
 from ..imaging.encoding import Encoding
-from ..imaging.parallel import CORES
-from ..io.formats import encoding_for
+from ..io.failures import naming_memory
+from ..io.likeness import Likeness
 from ..io.picture import Picture
 from ..io.reading import read
+from ..io.stamp import Stamp
 from ..io.writing import Files, write
+from ..material.export import encoding_of
+from ..material.presets import Texture
 from ..options import Options
-from ..pipeline.runtime import WEIGHTS, load
+from ..pipeline.runtime import Model
 from .outputs import Outputs
-
-Outcome: TypeAlias = list[Path] | UnshadeError
-"""The files that were written for a photo, which are none if it was up to date; or why it failed."""
 
 
 class Job(Protocol):
@@ -33,7 +34,27 @@ class Job(Protocol):
     def recipe(self) -> tuple[object, ...]:
         """All but the photo that decides a map."""
 
-    def pictures(self, photo: Path, picture: Picture, encodings: dict[str, Encoding]) -> dict[str, Picture]: ...
+    def pictures(
+        self, photo: Path, picture: Picture, encodings: dict[Texture, Encoding], notes: list[str]
+    ) -> dict[Texture, Picture]:
+        """Adds to `notes` what the user should be told."""
+
+
+@dataclass
+class Outcome:
+    photo: Path
+    written: list[Path] = field(default_factory=list)
+    """None if it was up to date, or failed."""
+    notes: list[str] = field(default_factory=list)
+    error: UnshadeError | None = None
+
+
+@dataclass(frozen=True)
+class Order:
+    """A photo that has been read, and the files that may be written for it."""
+
+    picture: Picture
+    outputs: dict[Texture, tuple[Path, Stamp]]
 
 
 class Batch:
@@ -42,56 +63,62 @@ class Batch:
     def __init__(self, job: Job, outputs: Outputs) -> None:
         self.job, self.outputs = job, outputs
 
-    def make(self, photo: Path, outputs: dict[str, Path]) -> None:
-        with _naming(photo), ThreadPoolExecutor(1) as reader:
-            picture = reader.submit(read, photo)
-            load(WEIGHTS / f"{self.job.options.model}.onnx", self.job.options.device, CORES)  # meanwhile
-            files = self._maps(photo, outputs, picture.result())
-            del picture
-            write(files)
+    def make(self, photo: Path) -> Outcome:
+        outcome = Outcome(photo)
+        with _recording(outcome), ThreadPoolExecutor(1) as reader:
+            order = reader.submit(self._order, photo, self.outputs.paths(photo))
+            Model.stored(self.job.options.model, self.job.options.device).preload()  # meanwhile
+            files = self._files(order.result(), outcome)
+            del order  # so that the photo is freed before its maps are encoded
+            outcome.written = write(files)
+        return outcome
 
-    def make_all(self, photos: list[Path], report: Callable[[Path, Outcome], None]) -> None:
+    def make_all(self, photos: list[Path], report: Callable[[Outcome], None]) -> None:
         """While one photo is de-lit, the next is read and the last is written. Reports come in order."""
 
-        def start(photo: Path) -> tuple[dict[str, Path], Picture | None]:
-            outputs = self.outputs.paths(photo)
-            self.outputs.check(photo, outputs)
-            return outputs, None if self.outputs.is_up_to_date(photo, outputs) else read(photo)
+        def start(outcome: Outcome) -> Order | None:
+            paths = self.outputs.due(outcome.photo, outcome.notes)
+            return self._order(outcome.photo, paths) if paths else None
 
-        def finish(photo: Path, files: Files, outcome: Outcome) -> None:
-            try:
-                with _naming(photo):
-                    write(files)
-            except UnshadeError as error:
-                outcome = error
-            report(photo, outcome)
+        def finish(outcome: Outcome, files: Files) -> None:
+            with _recording(outcome):
+                outcome.written = write(files) if files else []
+            report(outcome)
 
+        outcomes = [Outcome(photo) for photo in photos]
         with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as writer:
-            reading, writing = deque([reader.submit(start, photos[0])]), writer.submit(write, {})
-            for photo, following in zip_longest(photos, photos[1:]):
+            reading, writing = deque([reader.submit(start, outcomes[0])]), writer.submit(lambda: None)
+            for outcome, following in zip_longest(outcomes, outcomes[1:]):
                 if following:
                     reading.append(reader.submit(start, following))
-                try:
-                    with _naming(photo):
-                        outputs, picture = reading.popleft().result()
-                        files = self._maps(photo, outputs, picture) if picture else {}
-                    outcome: Outcome = list(files)
-                except UnshadeError as error:
-                    files, outcome = {}, error
+                files: Files = {}
+                with _recording(outcome):
+                    if order := reading.popleft().result():
+                        files = self._files(order, outcome)
                 writing.result()
-                writing = writer.submit(finish, photo, files, outcome)
-                picture, files = None, {}  # so that they are freed once written
+                writing = writer.submit(finish, outcome, files)
+                order, files = None, {}  # so that they are freed once written
             writing.result()
 
-    def _maps(self, photo: Path, outputs: dict[str, Path], picture: Picture) -> Files:
-        encodings = {name: encoding_for(path, picture, name) for name, path in outputs.items()}
-        pictures = self.job.pictures(photo, picture, encodings)
-        return {path: (pictures[name], self.outputs.stamp(photo, path)) for name, path in outputs.items()}
+    def _order(self, photo: Path, paths: dict[Texture, Path]) -> Order:
+        picture = read(photo)
+        return Order(picture, self.outputs.stamped(photo, Likeness.of(picture.pixels, picture.taken), paths))
+
+    def _files(self, order: Order, outcome: Outcome) -> Files:
+        encodings = {texture: encoding_of(texture, path, order.picture) for texture, (path, _) in order.outputs.items()}
+        try:
+            pictures = self.job.pictures(outcome.photo, order.picture, encodings, outcome.notes)
+        except ValueError as error:  # the options do not suit this photo
+            raise UnshadeError(f"{outcome.photo}: {error}") from error
+        return {path: (pictures[texture], stamp) for texture, (path, stamp) in order.outputs.items()}
 
 
 @contextmanager
-def _naming(photo: Path) -> Iterator[None]:
+def _recording(outcome: Outcome) -> Iterator[None]:
     try:
-        yield
+        with naming_memory():
+            yield
     except MemoryError:
-        raise UnshadeError(f"{photo}: not enough memory; close other programs or scale it down") from None
+        outcome.error = UnshadeError(f"{outcome.photo}: not enough memory; close other programs or scale it down")
+    except UnshadeError as error:
+        outcome.error = UnshadeError(str(error))  # without the traceback, which holds on to the pictures

@@ -1,19 +1,24 @@
 """Telling whether two paths are one file, and whether a file or a model has changed."""
 
-import zlib
+import os
 from functools import cache
 from pathlib import Path
 
+from isal import isal_zlib
+
 from ..pipeline.runtime import WEIGHTS
 
+BLOCK = 1 << 19  # bytes; they stay in the cache
 
-def identity(path: Path) -> tuple[int, int] | None:
+
+def identity(path: Path) -> tuple[int, int | str] | None:
     """The same for every name and link of one file; None if there is no file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    # Some network and cloud drives on Windows number every file 0.
+    return status.st_dev, status.st_ino or os.path.realpath(path).casefold()
 
 
 def version(path: Path) -> tuple[str, int, int]:
@@ -23,4 +28,12 @@ def version(path: Path) -> tuple[str, int, int]:
 
 @cache
 def model_digest(model: str) -> list[int]:
-    return [zlib.crc32(path.read_bytes()) for path in sorted(WEIGHTS.glob(f"{model}*.onnx"))]
+    return [_checksum(path) for path in sorted(WEIGHTS.glob(f"{model}*.onnx"))]
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(BLOCK):
+            checksum = isal_zlib.crc32(block, checksum)
+    return checksum

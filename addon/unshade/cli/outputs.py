@@ -3,15 +3,21 @@
 import os
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from ..errors import UnshadeError
 from ..io.formats import check_format
+from ..io.likeness import Likeness
 from ..io.picture import Header
-from ..io.reading import IMAGE_SUFFIXES, read_header
+from ..io.reading import read_header
 from ..io.stamp import Stamp
-from ..maps import MAPS
+from ..io.suffixes import PHOTO_SUFFIXES, UNREAD_SUFFIXES
+from ..io.writing import objection
+from ..material.export import paths_of
+from ..material.presets import Texture
 from .fingerprints import identity, version
+from .paths import Destination
 
 
 def photos_in(folder: Path) -> list[Path]:
@@ -21,7 +27,7 @@ def photos_in(folder: Path) -> list[Path]:
         if path.name.startswith(".") or path.is_dir():
             continue
         header = _header_if_image(path)
-        if header.stamp is None if header else path.suffix.lower() in IMAGE_SUFFIXES:
+        if header.stamp is None if header else path.suffix.lower() in PHOTO_SUFFIXES | UNREAD_SUFFIXES:
             photos.append(path)
     return photos
 
@@ -31,67 +37,79 @@ def is_output(path: Path) -> bool:
 
 
 class Outputs:
-    """`folder` is where the photos' maps go; with None, each goes beside its photo. `inputs` are the other files
-    that are read, and `recipe` is all but the photo that decides a map."""
+    """`inputs` are the other files that are read, and `recipe` is all but the photo that decides a map."""
 
     def __init__(
         self,
         photos: list[Path],
         inputs: list[Path],
-        folder: Path | None,
-        maps: list[str],
+        destination: Destination,
+        textures: list[Texture],
         recipe: Callable[[], object],
         overwrite: bool,
     ) -> None:
-        self.folder, self.maps, self._recipe, self.overwrite = folder, maps, recipe, overwrite
+        self.destination, self.textures, self._recipe, self.overwrite = destination, textures, recipe, overwrite
         self._inputs = {identity(path) for path in (*photos, *inputs)} - {None}
         self._stems = Counter(self._plain_stem(photo) for photo in photos)
         self._claimed: dict[str, Path] = {}
 
-    def paths(self, photo: Path) -> dict[str, Path]:
+    def paths(self, photo: Path) -> dict[Texture, Path]:
         """<stem>_<map>.<ext>, or <stem>_<photo's ext>_<map>.<ext> where two photos share a stem."""
+        is_float = read_header(photo).is_float
         stem = photo.stem if self._stems[self._plain_stem(photo)] == 1 else f"{photo.stem}_{photo.suffix[1:]}"
-        floats = ("light", "colour") if read_header(photo).is_float else ("light",)
-        folder = self.folder or photo.parent
-        return {
-            name: folder / f"{stem}_{name}.{'exr' if MAPS[name].content in floats else 'png'}" for name in self.maps
-        }
-
-    def check(self, photo: Path, outputs: dict[str, Path], *, named_by_user: bool = False) -> None:
-        """Raise if writing these would lose something. A user who names a file may mean to reuse it."""
-        for name, path in outputs.items():
-            check_format(path, name)
-            real = Path(os.path.realpath(path))  # new/../photo.png does not exist yet, but will once new/ is made
-            if identity(real) in self._inputs:
+        file, folder = self.destination
+        paths = {self.textures[0]: file} if file else paths_of(self.textures, folder or photo.parent, stem, is_float)
+        for texture, path in paths.items():
+            check_format(path, texture.map)
+            if identity(_real(path)) in self._inputs:
                 raise UnshadeError(
                     f"{photo}: its output {path} is an input, which is never replaced; choose another -o"
                 )
             # Compared without case, which Windows and macOS ignore.
-            if (owner := self._claimed.setdefault(str(real).casefold(), photo)) != photo:
+            if (owner := self._claimed.setdefault(str(_real(path)).casefold(), photo)) != photo:
                 raise UnshadeError(f"{photo}: its output {path} is taken by {owner}; rename one of the two")
-            if self.overwrite or not identity(real) or not real.stat().st_size:
-                continue
-            if not (stamp := _stamp_of(real)):
-                fault = "exists and lacks Unshade's stamp"
-            elif not named_by_user and not stamp.has_photo_of(self.stamp(photo, path)):
-                fault = "was made from another photo"
-            else:
-                continue
-            raise UnshadeError(f"{photo}: its output {path} {fault}; choose another -o or add --overwrite")
+        return paths
 
-    def is_up_to_date(self, photo: Path, outputs: dict[str, Path]) -> bool:
-        return not self.overwrite and all(
-            (stamp := _stamp_of(path)) and stamp.has_result_of(self.stamp(photo, path)) for path in outputs.values()
-        )
+    def due(self, photo: Path, notes: list[str]) -> dict[Texture, Path]:
+        """None if all are up to date. Else all, so that they match, but for those that are current and retouched."""
+        paths = self.paths(photo)
+        if self.overwrite:
+            return paths
+        current = [
+            path
+            for texture, path in paths.items()
+            if (stamp := _stamp_of(path)) and stamp.has_result_of(self._stamp(photo, texture, path))
+        ]
+        if len(current) == len(paths):
+            return {}
+        kept = [path for path in current if objection(path, None)]
+        notes += [f"{path} was changed after Unshade wrote it, and is kept" for path in kept]
+        return {texture: path for texture, path in paths.items() if path not in kept}
+
+    def stamped(self, photo: Path, likeness: Likeness, paths: dict[Texture, Path]) -> dict[Texture, tuple[Path, Stamp]]:
+        """Raises if writing these would lose something. A user who names a file may mean it for another photo."""
+        outputs = {
+            texture: (path, replace(self._stamp(photo, texture, path), likeness=likeness))
+            for texture, path in paths.items()
+        }
+        for path, stamp in outputs.values():
+            if not self.overwrite and (fault := objection(_real(path), None if self.destination.file else stamp)):
+                raise UnshadeError(f"{photo}: its output {path} {fault}; choose another -o or add --overwrite")
+        return outputs
 
     def _plain_stem(self, photo: Path) -> str:
-        return str((self.folder or photo.parent) / photo.stem).casefold()
+        return str((self.destination.folder or photo.parent) / photo.stem).casefold()
 
-    def stamp(self, photo: Path, output: Path) -> Stamp:
-        here, there = (Path(os.path.realpath(path.parent)) for path in (output, photo))
+    def _stamp(self, photo: Path, texture: Texture, output: Path) -> Stamp:
+        here, there = _real(output.parent), _real(photo.parent)
         # Relative, so that a project can move as a whole. On Windows there is no such way between two drives.
         way = Path(os.path.relpath(there, here)) if here.anchor == there.anchor else there
-        return Stamp.of((way / photo.name).parts, version(photo), self._recipe())
+        return Stamp.of((way / photo.name).parts, version(photo), (self._recipe(), astuple(texture)))
+
+
+def _real(path: Path) -> Path:
+    """new/../photo.png does not exist yet, but will once new/ is made."""
+    return Path(os.path.realpath(path))
 
 
 def _header_if_image(path: Path) -> Header | None:

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-import pyvips
 
 from ..imaging.encoding import Pixels, check_size, colour_channels
 from . import exr
+from .failures import reporting
+from .orientation import upright
 from .picture import Refusal
-from .reading import read_header, reporting, vips_source
-
-LOADERS = ("pngload_source", "tiffload_source", "jpegload_source", "webpload_source")
+from .reading import decode, read_header
 
 
 def read_depth(path: Path) -> Pixels:
@@ -20,7 +19,7 @@ def read_depth(path: Path) -> Pixels:
         check_size(header.width, header.height, Refusal)
         with path.open("rb") as file:
             is_exr = file.read(len(exr.MAGIC)) == exr.MAGIC
-        pixels = np.atleast_3d(_from_exr(path) if is_exr else _from_vips(path))
+        pixels = np.atleast_3d(_from_exr(path) if is_exr else _from_others(path))
         colour, alpha = np.split(pixels, [colour_channels(pixels)], axis=2)
         sample = colour[::4, ::4].astype(np.float32)
         if (~np.isclose(sample, sample[..., :1], rtol=0.02, atol=0, equal_nan=True)).mean() > 0.1:
@@ -28,24 +27,15 @@ def read_depth(path: Path) -> Pixels:
         return np.where(alpha[..., 0] > 0, colour[..., 0], 0) if alpha.any() else colour[..., 0]
 
 
-def _from_vips(path: Path) -> Pixels:
-    try:
-        loader = pyvips.Image.new_from_source(vips_source(path), "").get("vips-loader")
-    except pyvips.Error:
-        loader = None
-    if loader not in LOADERS:
+def _from_others(path: Path) -> Pixels:
+    stored = decode(path)
+    if stored.is_converted:  # RAW, HEIF and Lab come through a curve
         raise Refusal("depth is not read from this format; save it as 16-bit PNG, TIFF or EXR")
-    return pyvips.Image.new_from_source(vips_source(path), "", fail_on="error").autorot().numpy()
+    return upright(stored.pixels, stored.orientation)
 
 
 def _from_exr(path: Path) -> Pixels:
-    import OpenEXR
-
-    with path.open("rb") as file:
-        parts = OpenEXR.File(file).parts
-    if not parts:
-        raise ValueError("pixel data is missing")
-    layers = {name: channel.pixels for part in parts for name, channel in part.channels.items()}
+    layers, _ = exr.read_layers(path)
     # A normal pass has a channel Z too.
     named = [name for name in layers if name.lower() == "z" or "depth" in name.lower().split(".")]
     names = named or [name for name in layers if name != "A"]

@@ -1,52 +1,98 @@
 """From a decoded file's colour space to sRGB primaries."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyvips
 
-from ..imaging.encoding import Encoding, Pixels
-from .picture import Picture, Refusal
+from ..imaging.encoding import Pixels
+from .colour_spaces import ColourSpace
+from .picture import Refusal, Stored
+from .vips import as_array, as_image
+
+RAMP = np.linspace(0, 1, 256)
 
 
-def in_srgb(image: pyvips.Image, linear: bool = False) -> Picture:
-    """Apply the colour profile. Alpha does not go through the colour engine, and so stays exact."""
-    if image.interpretation in ("lab", "labq", "labs"):
-        image = image.colourspace("rgb16").copy()
-        image.remove("icc-profile-data")
-    if image.format == "double":
-        image = image.cast("float")
-    if image.format not in ("uchar", "ushort", "float"):
-        raise Refusal(f"its samples are of type {image.format}; save it as 8-bit, 16-bit or float")
-    channels = 4 if image.interpretation == "cmyk" else 3 if image.bands >= 3 else 1
+def profile_of(stored: Stored) -> bytes | None:
+    """The profile that must be applied. Most photos carry one that only says sRGB, and skipping it saves a pass."""
+    space = stored.space
+    if isinstance(space, ColourSpace):
+        if space.unreadable:
+            raise Refusal(f"its colours are {space.unreadable}, which is not read; export it as sRGB or linear EXR")
+        space = None if space == ColourSpace(gamma=1) else space.profile()
+    return None if not space or (stored.pixels.dtype.kind == "u" and _is_srgb(space)) else space
+
+
+def is_linear(stored: Stored) -> bool:
+    """Whether the picture is, once `profile_of` is applied."""
+    return stored.pixels.dtype.kind == "f" or stored.space == ColourSpace(gamma=1)
+
+
+def in_srgb(image: pyvips.Image, profile: bytes | None, is_cmyk: bool) -> pyvips.Image:
+    """Alpha does not go through the colour engine, and so stays exact."""
+    channels = 4 if is_cmyk else 3 if image.bands >= 3 else 1
     colour = image[:channels]
-    profile = image.get("icc-profile-data") if image.get_typeof("icc-profile-data") else None
-    if image.format == "float":
-        linear = True
-        if profile and channels == 3:
-            colour = colour.recomb(_primaries_to_srgb(profile))
-    elif profile:
-        linear = False
-        colour = colour.icc_transform(
-            "srgb", embedded=True, black_point_compensation=channels == 4, depth=8 if image.format == "uchar" else 16
-        )[: min(channels, 3)]
-    elif channels == 4:
-        colour = plain_inks(colour)
-    pixels = _array(colour.bandjoin(image[channels]) if image.bands > channels else colour)
-    return Picture(pixels, Encoding(pixels.dtype, linear))
+    if not profile or _inks_of(profile) not in {1: (1, 3), 3: (1, 3), 4: (4,)}[channels]:
+        colour = plain_inks(colour) if is_cmyk else colour
+    elif image.format == "float":
+        colour = plain_inks(colour) if is_cmyk else _linearised(colour, profile)
+    elif channels == 3 and _inks_of(profile) == 1:
+        colour = _transformed(colour[0], profile)[0].bandjoin([_transformed(each, profile)[0] for each in colour[1:]])
+    else:
+        colour = _transformed(colour, profile)[: min(channels, 3)]
+    return colour.bandjoin(image[channels]) if image.bands > channels else colour
 
 
 def plain_inks(cmyk: pyvips.Image) -> pyvips.Image:
     """CMYK as RGB with no profile, as Blender and browsers show it."""
-    white = 255 if cmyk.format == "uchar" else 65535
-    return ((white - cmyk[:3]) * (white - cmyk[3]) / white).rint().cast(cmyk.format)
+    white = {"uchar": 255, "ushort": 65535}.get(cmyk.format, 1)
+    rgb = (white - cmyk[:3]) * (white - cmyk[3]) / white
+    return rgb.rint().cast(cmyk.format) if white > 1 else rgb
 
 
-def _array(image: pyvips.Image) -> Pixels:
-    return image.numpy().reshape(image.height, image.width, image.bands)
+def _inks_of(profile: bytes) -> int:
+    """0 for a profile of another kind."""
+    return {b"GRAY": 1, b"RGB ": 3, b"CMYK": 4}.get(profile[16:20], 0)
 
 
-def _primaries_to_srgb(profile: bytes) -> list[list[float]]:
-    """The matrix of an RGB profile. The colour engine itself would clip floats at 1."""
-    primaries = pyvips.Image.new_from_array(np.eye(3, dtype=np.uint16)[None] * 65535, interpretation="rgb16").copy()
-    primaries.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
-    matrix = _array(primaries.icc_import(embedded=True, pcs="xyz").XYZ2scRGB())[0].T
-    return (matrix / matrix.sum(axis=1, keepdims=True)).tolist()
+def _tagged(colour: pyvips.Image, profile: bytes) -> pyvips.Image:
+    inks, is_deep = _inks_of(profile), colour.format == "ushort"
+    colour = colour.bandjoin([colour, colour]) if (colour.bands, inks) == (1, 3) else colour
+    colour = colour.copy(interpretation={1: ("b-w", "grey16"), 3: ("srgb", "rgb16"), 4: ("cmyk",) * 2}[inks][is_deep])
+    colour.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    return colour
+
+
+def _transformed(colour: pyvips.Image, profile: bytes) -> pyvips.Image:
+    return _tagged(colour, profile).icc_transform(
+        "srgb", embedded=True, black_point_compensation=colour.bands == 4, depth=8 if colour.format == "uchar" else 16
+    )
+
+
+@lru_cache(maxsize=8)
+def _is_srgb(profile: bytes) -> bool:
+    if _inks_of(profile) not in (1, 3):
+        return False
+    shades = np.array([0, 12, 40, 100, 180, 255], np.uint8)
+    probe = np.stack(np.meshgrid(shades, shades, shades), axis=-1).reshape(1, -1, 3)[..., : _inks_of(profile)]
+    return bool(np.abs(as_array(_transformed(as_image(probe), profile)).astype(int) - probe).max() <= 1)
+
+
+def _linearised(colour: pyvips.Image, profile: bytes) -> pyvips.Image:
+    """By the profile's curve and matrix. The colour engine itself would clip floats at 1."""
+
+    def light(values: Pixels) -> Pixels:
+        image = _tagged(as_image(np.rint(values * 65535).astype(np.uint16)), profile)
+        return as_array(image.icc_import(embedded=True, pcs="xyz").XYZ2scRGB())[0]
+
+    curve = light(RAMP[None, :, None])[:, 1]
+    curve = curve / curve[-1]
+    if np.abs(curve - RAMP).max() > 0.002:
+        values = as_array(colour)
+        power = np.log(curve[-20]) / np.log(RAMP[-20])  # which carries the curve on past white
+        beyond = np.maximum(values, 1) ** power
+        colour = as_image(np.where(values > 1, beyond, np.interp(values, RAMP, curve)).astype(np.float32))
+    if colour.bands == 1 or _inks_of(profile) == 1:
+        return colour
+    matrix = light(np.eye(3)[None]).T
+    return colour.recomb((matrix / matrix.sum(axis=1, keepdims=True)).tolist())

@@ -1,17 +1,18 @@
-"""A picture between its file and the core, and what its file says before it is decoded."""
+"""A picture on its way from its file to the core: the header, the stored values, and the finished picture."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..imaging.encoding import Encoding, Pixels
+from .colour_spaces import ColourSpace
 from .stamp import Stamp
 
 
 @dataclass(frozen=True)
 class Picture:
     pixels: Pixels
-    """Upright, with a channel axis, and in sRGB primaries unless `exr_header` names others."""
+    """Upright, with a channel axis and straight alpha, and in sRGB primaries unless `exr_header` names others."""
     encoding: Encoding
     exr_header: dict[str, Any] = field(default_factory=dict)
     """An EXR's windows and primaries, which its results keep."""
@@ -19,21 +20,29 @@ class Picture:
     """Its numbers are no colours, so its file names no colour space."""
     focal_length: float | None = None
     """The 35 mm equivalent."""
+    taken: str = ""
+    """EXIF's date and time."""
+    is_as_stored: bool = True
+    """It was neither turned nor converted, so Blender shows its file alike."""
 
 
 @dataclass(frozen=True)
 class Stored:
-    """A file's values as Blender takes them: it applies neither EXIF rotation nor a colour profile."""
+    """A file's values as they are stored, which is how Blender takes them, and what the file says that they mean."""
 
     pixels: Pixels
-    """With a channel axis. CMYK is RGB already, since Blender makes it so."""
+    """With a channel axis."""
     orientation: int = 1
     """EXIF's number for the turn that would set it upright."""
-    is_converted: bool = False
-    """`read` would change its colours, since it is not in sRGB."""
+    space: ColourSpace | bytes | None = None
+    """Named, or an ICC profile. Without one, integers are sRGB and floats are linear."""
+    is_cmyk: bool = False
     is_premultiplied: bool = False
+    is_converted: bool = False
+    """Taken as they are, these values show other colours than `read` gives, or Blender cannot open the format."""
+    exr_header: dict[str, Any] = field(default_factory=dict)
     focal_length: float | None = None
-    """The 35 mm equivalent."""
+    taken: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class Header:
     is_float: bool
     stamp: Stamp | None
     """Present if Unshade wrote the file."""
-    decode: Callable[[], Picture]
+    decode: Callable[[], Stored]
 
 
 class Refusal(Exception):

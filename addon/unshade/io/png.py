@@ -1,10 +1,14 @@
-"""PNG files out. The libraries compress on one core, and this on all."""
+"""PNG files out, in strips that ISA-L compresses on all cores.
+
+libvips (compression=2, filter up) compresses on one core, and takes over three times the CPU time for files of about
+the same size. Encoding is a large share of the command's time, which is why this writer stays.
+"""
 
 import struct
-import zlib
 from collections.abc import Iterator
 
 import numpy as np
+from isal import isal_zlib as zlib
 
 from ..imaging import parallel
 from ..imaging.encoding import Pixels
@@ -22,7 +26,7 @@ def chunk(kind: bytes, data: bytes) -> bytes:
 
 FIRST_CHUNK = chunk(b"IDAT", b"\x78\x01")
 LINEAR = chunk(b"gAMA", struct.pack(">I", 100_000))
-"""A PNG's way to say that it holds linear light. libvips does not read it."""
+"""A PNG's way to say that it holds linear light."""
 
 
 def profile(icc: bytes) -> bytes:
@@ -47,13 +51,12 @@ def encode(pixels: Pixels, colour_space: bytes, xmp: bytes) -> Iterator[bytes]:
     height, width, channels = pixels.shape
 
     def compress(band: slice) -> tuple[bytes, int, int]:
-        rows = pixels[max(band.start - 1, 0) : band.stop].astype(pixels.dtype.newbyteorder(">"), order="C")
+        rows = pixels[max(band.start - 1, 0) : band.stop].astype(pixels.dtype.newbyteorder(">"), order="C", copy=False)
         rows = rows.reshape(len(rows), -1).view(np.uint8)
         filtered = np.empty((band.stop - band.start, 1 + rows.shape[1]), np.uint8)
         filtered[:, 0], filtered[0, 1:] = UP, rows[0]
         np.subtract(rows[1:], rows[:-1], out=filtered[band.start == 0 :, 1:])
-        # A photo has few repeats, so looking for more than runs costs much time and saves little.
-        deflate = zlib.compressobj(1, wbits=-15, memLevel=9, strategy=zlib.Z_RLE)
+        deflate = zlib.compressobj(2, wbits=-15)
         data = deflate.compress(filtered.data) + deflate.flush(zlib.Z_SYNC_FLUSH)
         return chunk(b"IDAT", data), zlib.adler32(filtered.data), filtered.size
 

@@ -1,16 +1,31 @@
 """Radiance .hdr files: three 8-bit mantissas and one exponent a pixel. None of the file libraries has this format."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .colour_spaces import REC_709, ColourSpace
+from .picture import Header, Stored
+from .stamp import Stamp
+
 MAGIC = b"#?"
 HEADER = re.compile(rb"#\?.*?\n\n([-+])Y (\d+) ([-+])X (\d+)\n", re.DOTALL)
+PRIMARIES = re.compile(rb"^PRIMARIES=((?:[ \t]*[-\d.e]+){8})", re.MULTILINE)
 EXPONENT_BIAS = 128 + 8
 
 
-def size(start: bytes) -> tuple[int, int]:
+def read_header(path: Path, start: bytes) -> Header:
+    found = PRIMARIES.search(_header(start)[0])
+    points = tuple(map(float, found[1].split())) if found else REC_709
+    # Programs write Radiance's default, or zeros, over sRGB pixels.
+    is_srgb = not all(points) or np.allclose(points, REC_709, atol=0.025)
+    space = None if is_srgb else ColourSpace(points, gamma=1)
+    return Header(*_size(start), True, Stamp.find(start), lambda: Stored(decode(path.read_bytes()), space=space))
+
+
+def _size(start: bytes) -> tuple[int, int]:
     """Width and height, from the first bytes of a file."""
     header = _header(start)
     return int(header[4]), int(header[2])
@@ -18,7 +33,7 @@ def size(start: bytes) -> tuple[int, int]:
 
 def decode(data: bytes) -> NDArray[np.float32]:
     header = _header(data)
-    width, height = size(data)
+    width, height = _size(data)
     rgbe = np.empty((height, width, 4), np.uint8)
     position = header.end()
     for row in rgbe:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from . import png
 from .likeness import Likeness
@@ -30,7 +30,8 @@ class Stamp:
 
     @classmethod
     def of(cls, place: object, photo: object, recipe: object) -> "Stamp":
-        return cls(*(_digest(ascii(part).encode()) for part in (place, photo, recipe)))
+        digests = [_digest(ascii(part).encode()) for part in (place, photo, recipe)]
+        return cls(digests[0], digests[1], digests[2])
 
     @classmethod
     def find(cls, metadata: bytes) -> "Stamp | None":
@@ -43,9 +44,6 @@ class Stamp:
         """It ends in room for the digest of the whole file, which `seal` fills in."""
         shot, pattern = self.likeness or UNKNOWN
         return f"unshade-output/2 {self.place}-{self.photo}-{self.recipe}-{shot:04x}-{pattern:064x}-{UNSEALED}"
-
-    def showing(self, likeness: Likeness) -> "Stamp":
-        return replace(self, likeness=likeness)
 
     def has_photo_of(self, other: "Stamp") -> bool:
         """A photo is still the same one after it was moved, or edited in place. Cameras reuse names, so the place

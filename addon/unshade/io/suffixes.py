@@ -5,3 +5,5 @@ PHOTO_SUFFIXES = RAW_SUFFIXES | {
     *(".avif", ".bmp", ".exr", ".hdr", ".heic", ".heif", ".hif", ".jfif", ".jpeg", ".jpg"),
     *(".png", ".tga", ".tif", ".tiff", ".webp"),
 }
+UNREAD_SUFFIXES = {".dds", ".gif", ".jp2", ".jxl", ".psd"}
+"""Pictures that are not read, and that a folder run must therefore name."""

@@ -1,8 +1,8 @@
 """Image files out. Nothing of the photo's metadata is written: only the colour space and Unshade's stamp."""
 
 import io
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,8 +10,11 @@ import numpy as np
 import pyvips
 
 from ..errors import UnshadeError
+from ..imaging import parallel
 from ..imaging.encoding import colour_channels
 from . import exr, png, radiance
+from .drafts import Draft, sweep
+from .failures import cause_of, naming_memory
 from .formats import OPAQUE_SUFFIXES
 from .picture import Picture
 from .stamp import Stamp, is_untouched, seal
@@ -43,34 +46,49 @@ def objection(path: Path, stamp: Stamp | None) -> str:
     if not file:
         return ""
     if not (found := Stamp.find(file)):
-        return "exists and lacks Unshade's stamp"
+        return "exists and is not as Unshade wrote it"
     if not is_untouched(file):
         return "was changed after Unshade wrote it" if found.likeness else "is from Unshade 0.3 and may be retouched"
     return "was made from another photo" if stamp and not found.has_photo_of(stamp) else ""
 
 
-def write(files: Files) -> None:
-    """Write each picture with its stamp. No file appears until all are whole."""
-    drafts = {path: path.with_name(f".unshade-{os.urandom(8).hex()}.part") for path in files}
-    try:
-        for path, (picture, stamp) in files.items():
-            data = bytearray().join(_encode(path.suffix.lower(), picture, str(stamp)))
+def write(files: Files) -> list[Path]:
+    """Write each picture with its stamp, side by side. No file appears until all are whole."""
+
+    def fill(path: Path) -> None:
+        picture, stamp = files[path]
+        with _reporting(path):
+            data = bytearray()
+            for piece in _encode(path.suffix.lower(), picture, str(stamp)):
+                data += piece
             seal(data)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with drafts[path].open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+            drafts[path].fill(data)
+
+    drafts = {path: Draft(path) for path in files}
+    for folder in {path.parent for path in files}:
+        sweep(folder)
+    try:
+        parallel.each(fill, files)
         for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise UnshadeError(f"{path}: cannot be written: {error.strerror or error}; choose another -o") from error
-    except pyvips.Error as error:
-        cause = error.detail.strip().partition("\n")[0]
-        raise UnshadeError(f"{path}: cannot be written ({cause}); write .png, .tif or .exr") from error
+            with _reporting(path):
+                draft.publish()
     finally:
-        for draft in filter(os.path.exists, drafts.values()):
-            draft.unlink()
+        for draft in drafts.values():
+            draft.discard()
+    return list(files)
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        with naming_memory():
+            yield
+    except OSError as error:
+        is_held = isinstance(error, PermissionError) and error.filename2  # the rename failed
+        remedy = "close it in other programs, or choose another place" if is_held else "choose another place"
+        raise UnshadeError(f"{path}: cannot be written: {error.strerror or error}; {remedy}") from error
+    except pyvips.Error as error:
+        raise UnshadeError(f"{path}: cannot be written ({cause_of(error)}); write .png, .tif or .exr") from error
 
 
 def _encode(suffix: str, picture: Picture, stamp: str) -> Iterable[bytes]:

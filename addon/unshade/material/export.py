@@ -1,6 +1,5 @@
 """From a set of maps to textures on disk, for the command and for Blender alike."""
 
-import re
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -10,14 +9,14 @@ import numpy as np
 from ..imaging import parallel
 from ..imaging.encoding import Encoding, Pixels, colour_channels
 from ..io.formats import default_suffix, encoding_for
+from ..io.names import FORBIDDEN
 from ..io.picture import Picture
 from ..io.stamp import Stamp
 from ..io.writing import objection, write
 from ..maps import MAPS
 from ..pipeline.map_set import MapSet
-from .presets import NEUTRAL, PRESETS, Channel, Texture, plain
+from .presets import METALLIC, NEUTRAL, PRESETS, Texture, plain
 
-FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')  # in a file's name on Windows
 LONGEST_STEM = 200  # bytes; most file systems take 255
 
 
@@ -29,33 +28,32 @@ def export(
     *,
     source: str,
     constants: Mapping[str, float] = NEUTRAL,
+    number: str = "",
 ) -> list[Path]:
     """Write a preset's textures, or without one each map as it is. Return their paths.
 
     `source` names what the maps were made from. An earlier export of it is replaced if it is untouched. If any other
     file is in the way, the whole set takes the next free stem: wall_2, wall_3 and so on.
-    `constants` has the metallic value, and may have a roughness for a set without that map.
+    `constants` has the metallic value, and may have a roughness for a set without that map. A map "metallic"
+    in the set overrides it. `number` is that of a UDIM tile or a frame, as in T_rock_BC.1001.png.
     """
     if preset:
-        textures = [each for each in PRESETS[preset].textures if {*each.sources} <= {*maps.pixels, *NEUTRAL}]
+        textures = [each for each in PRESETS[preset].textures if each.maps <= {*maps.pixels, *NEUTRAL}]
     else:
-        textures = [plain(name) for name in maps.pixels]
-        textures += [Texture("{}_metallic", "roughness", (Channel("metallic"),))] * bool(constants.get("metallic"))
+        textures = [plain(name) for name in maps.pixels if name != "metallic"]
+        textures += [METALLIC] if constants.get("metallic") or "metallic" in maps.pixels else []
     stem = FORBIDDEN.sub("_", stem).encode()[:LONGEST_STEM].decode(errors="ignore").replace(".", "_").strip()
     stamp = Stamp.of(source, source, preset)
-    has_floats = any(each.is_float and MAPS[name].content == "colour" for name, each in maps.encodings.items())
-    for number in count(1):
-        paths = paths_of(textures, folder, stem if number == 1 else f"{stem}_{number}", has_floats)
+    name = "albedo" if "albedo" in maps.pixels else next(iter(maps.pixels))
+    like = Picture(maps.pixels[name], maps.encodings[name])  # stands in for the photo, whose depth plain maps take
+    for copy in count(1):
+        paths = paths_of(textures, folder, stem if copy == 1 else f"{stem}_{copy}", like.encoding.is_float)
+        if number:
+            paths = {texture: path.with_suffix(f".{number}{path.suffix}") for texture, path in paths.items()}
         if not any(objection(path, stamp) for path in paths.values()):
             break
-    like = Picture(maps.pixels[name := next(iter(maps.pixels))], maps.encodings.get("albedo", maps.encodings[name]))
-    write(
-        {
-            path: (packed(texture, maps, encoding_of(texture, path, like), constants), stamp)
-            for texture, path in paths.items()
-        }
-    )
-    return list(paths.values())
+    pictures = {path: packed(each, maps, encoding_of(each, path, like), constants) for each, path in paths.items()}
+    return write({path: (picture, stamp) for path, picture in pictures.items()})
 
 
 def paths_of(textures: list[Texture], folder: Path, stem: str, is_float: bool) -> dict[Texture, Path]:
@@ -72,7 +70,8 @@ def encoding_of(texture: Texture, path: Path, photo: Picture) -> Encoding:
 
 def packed(texture: Texture, maps: MapSet, encoding: Encoding, constants: Mapping[str, float] = NEUTRAL) -> Picture:
     content = MAPS[texture.map].content
-    sources = {name: _recoded(maps, name, encoding) for name in set(texture.sources) if name in maps.pixels}
+    names = texture.maps | {channel.source for channel in texture.channels}
+    sources = {name: _recoded(maps, name, encoding) for name in names & maps.pixels.keys()}
     if not texture.channels:
         pixels = sources[texture.map]
         pixels = pixels if content == "colour" else pixels[..., : colour_channels(pixels)]

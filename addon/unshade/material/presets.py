@@ -26,8 +26,9 @@ class Texture:
     """None for as many as the photo has."""
 
     @property
-    def sources(self) -> tuple[str, ...]:
-        return tuple(channel.source for channel in self.channels) or (self.map,)
+    def maps(self) -> set[str]:
+        """Those that it is made of."""
+        return {channel.source for channel in self.channels} - {"metallic", "unused"} if self.channels else {self.map}
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,13 @@ class Preset:
     @property
     def maps(self) -> tuple[str, ...]:
         """Those that must be made for it."""
-        sources = (source for texture in self.textures for source in texture.sources)
-        return tuple(dict.fromkeys(source for source in sources if source not in ("metallic", "unused")))
+        return tuple(sorted({name for texture in self.textures for name in texture.maps}))
 
 
 ORM = (Channel("ao"), Channel("roughness"), Channel("metallic"))
 UNITY_MASK = (Channel("metallic"), Channel("ao"), Channel("unused"), Channel("roughness", inverted=True))
 DIRECTX_NORMAL = (Channel("normal", 0), Channel("normal", 1, inverted=True), Channel("normal", 2))
+METALLIC = Texture("{}_metallic", "roughness", (Channel("metallic"),))
 
 PRESETS = {
     "gltf": Preset(

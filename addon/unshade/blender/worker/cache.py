@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...io.reading import reporting
+from ...io.failures import reporting
 from . import image_io
 from .protocol import Reading
 
