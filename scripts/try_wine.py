@@ -78,9 +78,16 @@ def blender(cache: Path, version: str) -> Path:
         for library in list(home.glob("msvcp140*.dll")):
             library.rename(packages / "bpy" / library.name)
             (home / "Library" / "bin" / library.name).unlink(missing_ok=True)
-        (home / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # optional, and it calls a function that Wine 8 lacks
+        suit_wine_8(home)
         done.touch()
     return home / "python.exe"
+
+
+def suit_wine_8(home: Path) -> None:
+    """Python 3.13 and Blender 5 each use a part of Windows that Wine 8 lacks, and each can do without it."""
+    (home / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
+    module = home / "Lib/site-packages/bpy/__init__.pyd"  # if it finds no such function, it maps images the old way
+    module.write_bytes(module.read_bytes().replace(b"MapViewOfFile3\0", b"MapViewOfFile_\0"))
 
 
 def install(folder: Path, python: str, *wanted: str) -> None:
