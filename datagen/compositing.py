@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from . import blender_images
+from .mesh import Array
 from .shaders import LABELS
 from .shot import Shot
 
@@ -14,7 +16,7 @@ GRAZING = 0.05  # below this shading, a surface gets too little sun for its shad
 
 
 class Compositor:
-    def __init__(self, scene: Any) -> None:
+    def __init__(self, scene: Any, with_passes: bool = True) -> None:
         if IS_5:
             self.tree = scene.compositing_node_group = bpy.data.node_groups.new("frame", "CompositorNodeTree")
         else:
@@ -22,10 +24,16 @@ class Compositor:
             self.tree = scene.node_tree
             self.tree.nodes.clear()
         self.passes = {}
-        for layer in scene.view_layers:
+        for layer in scene.view_layers if with_passes else ():
             source = self.tree.nodes.new("CompositorNodeRLayers")
             source.layer = layer.name
             self.passes[layer.name] = source.outputs
+
+    def picture(self, pixels: Array) -> Any:
+        """A layer from linear RGB, bottom row first."""
+        node = self.tree.nodes.new("CompositorNodeImage")
+        node.image = blender_images.texture(np.dstack([pixels, np.ones(pixels.shape[:2])]))
+        return node.outputs["Image"]
 
     def labels(self, layer: str) -> dict[str, Any]:
         return {name: self.passes[layer][name] for name in LABELS} | {"depth": self.passes[layer]["Depth"]}

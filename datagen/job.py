@@ -1,6 +1,6 @@
 """A run of the generator: which frames a folder still lacks, and how one of them is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import dataset
@@ -24,21 +24,33 @@ class Job:
             raise GeneratorError(f"count must be from 1 to {MOST_FRAMES}, not {self.count}")
         if not 0 <= first < stride:
             raise GeneratorError(f"shard must be I/N with I from 0 to N - 1, not {first}/{stride}")
-        dataset.prepare(self.folder, self.settings)
+        dataset.prepare(self.folder, self._resumed())
         return [i for i in range(first, self.count, stride) if not dataset.frame_path(self.folder, i).exists()]
 
     def render(self, index: int) -> None:
         # Imported here, so that a launcher which only hands out frames never loads Blender.
-        from . import stage, streets, surfaces
+        from . import scans, stage, streets, surfaces
+        from .scans.baking import bake
 
         path = dataset.frame_path(self.folder, index)
         if path.exists():  # Dask hands a dead worker's frames out again, even those that it had just finished
             return
-        compose = streets.compose if self.settings.kind == "streets" else surfaces.compose
-        shot, record = compose(self.settings, index)
+        settings = self._resumed()
         with dataset.drafting(path) as draft:
-            stage.render(shot, draft, self.settings.resolution, self.settings.samples)
+            if settings.kind == "scans":
+                subject, record = scans.compose(settings, index)
+                with dataset.drafting(path.with_suffix(".glb")) as mesh_draft:
+                    bake(subject, draft, mesh_draft, settings.size, settings.samples)
+            else:
+                shot, record = (streets if settings.kind == "streets" else surfaces).compose(settings, index)
+                stage.render(shot, draft, settings.resolution, settings.samples)
             dataset.write_record(path, record)
 
     def finish(self) -> None:
         dataset.tidy(self.folder)
+
+    def _resumed(self) -> Settings:
+        """Unless others are named, a dataset goes on with its own families: there may be more by now."""
+        if self.settings.families or self.settings.kind == "streets" or not (self.folder / dataset.HEADER).exists():
+            return self.settings
+        return replace(self.settings, families=dataset.read_settings(self.folder).get("families") or None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .errors import GeneratorError
 from .materials.families import FAMILIES
 
-KINDS = ("surfaces", "streets")
+KINDS = ("surfaces", "streets", "scans")
 RANGES = {
     "size": (16, 2048),
     "seed": (0, 2**32 - 1),
@@ -31,15 +31,15 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
-            raise GeneratorError(f"kind must be {' or '.join(KINDS)}, not {self.kind!r}")
+            raise GeneratorError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
         for name, (low, high) in RANGES.items():
             if not low <= getattr(self, name) <= high:
                 raise GeneratorError(f"{name} must be from {low} to {high}, not {getattr(self, name)}")
         for name in ("families", "materials", "hdris"):
             if getattr(self, name) in ("", []):
                 raise GeneratorError(f"{name} is empty; give it a value or leave it out")
-            if getattr(self, name) and self.kind != "surfaces":
-                raise GeneratorError(f"{name} applies to surfaces only; leave it out for {self.kind}")
+            if getattr(self, name) and self.kind == "streets":
+                raise GeneratorError(f"{name} applies to surfaces and scans only; leave it out for {self.kind}")
         for family in self.families or ():
             if family not in FAMILIES:
                 raise GeneratorError(f"families: there is no {family!r}; choose from {', '.join(FAMILIES)}")

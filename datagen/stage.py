@@ -25,7 +25,7 @@ if bpy.app.version < (4, 2):
 
 def render(shot: Shot, path: Path, size: tuple[int, int], samples: int) -> None:
     """Write the frame to `path`, which must be in an empty folder."""
-    scene = _set_scene(shot, size, samples)
+    scene = set_scene(shot, size, samples)
     scene.world = shaders.world(None)
     _add_layer(scene, "sky", shot).world_override = shaders.world(shot.sky)
     for number in range(len(shot.suns)):
@@ -38,22 +38,20 @@ def render(shot: Shot, path: Path, size: tuple[int, int], samples: int) -> None:
             collection.exclude = collection.name != layer.name
     compositor = Compositor(scene)
     scene_labels = compositor.scene_labels(shot) if shot.scene_labels else {}
-    _shoot(compositor, compositor.lights(shot) | compositor.labels("sky") | scene_labels, path)
+    shoot(compositor, compositor.lights(shot) | compositor.labels("sky") | scene_labels, path)
 
 
 def render_together(shot: Shot, path: Path, size: tuple[int, int], samples: int) -> None:
     """Write `image` from one ordinary render of the first sun and the sky: what the passes are measured against."""
-    scene = _set_scene(shot, size, samples)
-    share = np.broadcast_to(shot.sun_share, 3)
-    scene.world = shaders.world(shot.sky * (1 - share))
-    _add_sun(scene.collection, shot, 0).color = share
+    scene = set_scene(shot, size, samples)
+    add_daylight(scene, shot)
     _add_layer(scene, "image", shot)
     scene.view_layers.remove(scene.view_layers[0])
     compositor = Compositor(scene)
-    _shoot(compositor, {"image": compositor.passes["image"]["Image"]} | compositor.labels("image"), path)
+    shoot(compositor, {"image": compositor.passes["image"]["Image"]} | compositor.labels("image"), path)
 
 
-def _set_scene(shot: Shot, size: tuple[int, int], samples: int) -> Any:
+def set_scene(shot: Shot, size: tuple[int, int], samples: int) -> Any:
     scene = _fresh_scene(size, samples)
     _add_camera(scene, shot.camera)
     for mesh in shot.meshes:
@@ -61,9 +59,16 @@ def _set_scene(shot: Shot, size: tuple[int, int], samples: int) -> Any:
     return scene
 
 
-def _shoot(compositor: Compositor, layers: dict[str, Any], path: Path) -> None:
+def add_daylight(scene: Any, shot: Shot) -> None:
+    """The first sun and the sky, each with its share."""
+    share = np.broadcast_to(shot.sun_share, 3)
+    scene.world = shaders.world(shot.sky * (1 - share))
+    _add_sun(scene.collection, shot, 0).color = share
+
+
+def shoot(compositor: Compositor, layers: dict[str, Any], path: Path) -> None:
     compositor.write(layers, path.parent)
-    with _quiet():
+    with quiet():
         bpy.ops.render.render()
     try:
         (written,) = path.parent.glob("*.exr")  # each Blender names the file in its own way
@@ -78,7 +83,7 @@ def _shoot(compositor: Compositor, layers: dict[str, Any], path: Path) -> None:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Blender prints up to hundreds of lines a render, from C. Those of a failed render arrive as an exception."""
     sys.stdout.flush()
     terminal = os.dup(1)
@@ -119,11 +124,16 @@ def _fresh_scene(size: tuple[int, int], samples: int) -> Any:
 
 def _enable_gpu() -> bool:
     preferences = bpy.context.preferences.addons["cycles"].preferences
-    for backend, *_ in preferences.get_device_types(bpy.context):
-        if backend != "NONE" and any(d.type == backend for d in preferences.get_devices_for_type(backend)):
-            preferences.compute_device_type = backend
-            return True
-    return False
+    if backend := best_backend(preferences):
+        preferences.compute_device_type = backend
+    return bool(backend)
+
+
+def best_backend(preferences: Any) -> str | None:
+    """Blender lists CUDA first, but on the same card only OptiX uses the ray-tracing hardware."""
+    backends = [backend for backend, *_ in preferences.get_device_types(bpy.context) if backend != "NONE"]
+    backends.sort(key=lambda backend: backend != "OPTIX")
+    return next((b for b in backends if any(d.type == b for d in preferences.get_devices_for_type(b))), None)
 
 
 def _add_layer(scene: Any, name: str, shot: Shot) -> Any:

@@ -22,15 +22,8 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
     """The shot, and the parameters that go into the index."""
     rng = np.random.default_rng([settings.seed, index])
     canvas = Canvas(64 * max(2, round(settings.size / 56)), rng)
-    if settings.materials and rng.random() < settings.library_share:
-        sets = sources.find_sets(Path(settings.materials))
-        family, name = "library", list(sets)[index % len(sets)]
-        material, span = library.load(sets[name], canvas, settings.relief), rng.uniform(0.4, 0.9)
-    else:
-        families = settings.families or list(FAMILIES)
-        family = families[index % len(families)]
-        name = f"{family}-{settings.seed}-{index}"
-        material, span = weathered(canvas, FAMILIES[family](canvas)), rng.uniform(0.7, 0.9)
+    family, name, material = pick_material(settings, index, canvas)
+    span = rng.uniform(0.4 if family == "library" else 0.7, 0.9)
     sky_name, sky = pick_sky(settings.hdris, rng)
     suns = [lighting.random_sun(rng) for _ in range(settings.suns)]
     shaded = {n: str(rng.choice(list(occluders.KINDS))) for n in range(len(suns)) if rng.random() < 0.12}
@@ -53,6 +46,17 @@ def compose(settings: Settings, index: int) -> tuple[Shot, dict[str, Any]]:
         "sun_share": shot.sun_share,
         "specular": shot.specular,
     }
+
+
+def pick_material(settings: Settings, index: int, canvas: Canvas) -> tuple[str, str, Material]:
+    """Its family, its name, and itself."""
+    if settings.materials and canvas.rng.random() < settings.library_share:
+        sets = sources.find_sets(Path(settings.materials))
+        name = list(sets)[index % len(sets)]
+        return "library", name, library.load(sets[name], canvas, settings.relief)
+    families = settings.families or list(FAMILIES)
+    family = families[index % len(families)]
+    return family, f"{family}-{settings.seed}-{index}", weathered(canvas, FAMILIES[family](canvas))
 
 
 def pick_sky(hdris: str | None, rng: np.random.Generator) -> tuple[str, Array]:

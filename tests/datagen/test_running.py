@@ -44,7 +44,7 @@ def keep_ctrl_c():
         ("--kind rooms", "kind must be"),
         ("--families brick,brik", "'brik'"),
         ("--materials=", "materials is empty"),
-        ("--kind streets --hdris skies", "hdris applies to surfaces only"),
+        ("--kind streets --hdris skies", "hdris applies to surfaces and scans only"),
         ("--colour red", "--colour"),
     ],
 )
@@ -161,3 +161,12 @@ def test_a_stock_blender_renders_and_reports_failure(tiny, tmp_path):
     refused = subprocess.run([*command, "--seed", "8"], capture_output=True, text=True)
     assert refused.returncode == 1
     assert "seed=7, not 8" in refused.stderr
+
+
+def test_a_dataset_resumes_with_its_own_families_though_there_are_more(tiny, tmp_path):
+    folder = shutil.copytree(tiny.folder, tmp_path / "older")
+    dataset.frame_path(folder, 3).unlink()
+    job = Job(folder, replace(tiny.settings, families=None), tiny.count)
+    for index in job.start():
+        job.render(index)
+    tiny.assert_same(folder)
