@@ -6,13 +6,14 @@ from ..client import previews
 from ..client.worker_process import WORKER
 from ..panel.sidebar import sub_panels
 from ..registry import Registry
-from . import delight, fix, importer, modal, panels, reshape
+from . import delight, fix, importer, modal, panels, reshape, scan
 
 
 def register(registry: Registry) -> None:
     registry.classes(delight.Delight, delight.DelightSelected, importer.ImportPhoto, importer.DropPhoto)
     registry.classes(reshape.Reshape, reshape.SetCorners, fix.StrokePoint, fix.FixSpot)
     registry.classes(panels.ResolutionMenu, *sub_panels(panels.PhotoSection))
+    scan.register(registry)
     registry.append(bpy.types.TOPBAR_MT_file_import, importer.draw_menu_entry)
     handlers = bpy.app.handlers
     for moment in (handlers.save_pre, handlers.load_post, handlers.undo_post, handlers.redo_post):

@@ -1,0 +1,115 @@
+"""`bpy.ops.unshade.delight_scan()`, and the controls of de-lit vertex colours."""
+
+from typing import ClassVar
+
+import bpy
+from bpy.types import Context, Mesh, Object, Operator
+
+from ...errors import UnshadeError
+from ..client.job import Job
+from ..panel.sidebar import Section, draw_note, sub_panels
+from ..registry import Registry
+from ..scans import delight, vertex_colours
+from .modal import SteppingOperator, Steps
+
+
+class DelightScan(SteppingOperator):
+    """Remove the light from the selected meshes' textures or vertex colours, as one scan under one light"""
+
+    bl_idname = "unshade.delight_scan"
+    bl_label = "De-light Scan"
+
+    @classmethod
+    def require(cls, context: Context) -> None:
+        if not _meshes(context):
+            raise UnshadeError("Select the scan's meshes")
+
+    def steps(self, job: Job) -> Steps:
+        return "De-lit the scan" if (yield from delight.steps(job, _meshes(bpy.context))) else ""
+
+
+class _OnVertexColours(Operator):
+    bl_options: ClassVar[set[str]] = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("De-light a mesh's vertex colours first")
+        return _delit_mesh(context) is not None
+
+
+class PaintVertexMask(_OnVertexColours):
+    """Paint black where the vertex colours should stay as they are, and white to de-light them again"""
+
+    bl_idname = "unshade.paint_vertex_mask"
+    bl_label = "Paint Mask"
+
+    def execute(self, context: Context) -> set[str]:
+        bpy.ops.object.mode_set(mode="VERTEX_PAINT")
+        mesh, paint = context.object.data, context.tool_settings.vertex_paint
+        vertex_colours.add_mask(mesh)
+        mesh.color_attributes.active_color_name = mesh.unshade.mask
+        # A white brush would seem to do nothing. The shared colour moved into each paint mode in Blender 5.0.
+        shared = (paint if bpy.app.version >= (5, 0) else context.tool_settings).unified_paint_settings
+        for colours in filter(None, (shared, paint.brush)):
+            colours.color, colours.secondary_color = (0, 0, 0), (1, 1, 1)
+        return {"FINISHED"}
+
+
+class RemoveVertexMask(_OnVertexColours):
+    """De-light all of the vertex colours again"""
+
+    bl_idname = "unshade.remove_vertex_mask"
+    bl_label = "Remove Mask"
+
+    def execute(self, context: Context) -> set[str]:
+        bpy.ops.object.mode_set(mode="OBJECT")  # or the next stroke would land on the albedo
+        vertex_colours.remove_mask(context.object.data)
+        return {"FINISHED"}
+
+
+class Scan(Section):
+    bl_label = "Scan"
+    bl_order: ClassVar[int] = 50
+    editors = ("VIEW_3D",)
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator(DelightScan.bl_idname, icon="MESH_MONKEY")
+        draw_note(self.layout, context, "Takes the selected meshes for one scan")
+
+
+class VertexColours(Section):
+    bl_label = "Retouch"
+    bl_order: ClassVar[int] = 20
+    bl_options: ClassVar[set[str]] = set()
+    editors = ("VIEW_3D",)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _delit_mesh(context) is not None
+
+    def draw(self, context: Context) -> None:
+        layout, record = self.layout, context.object.data.unshade
+        layout.enabled = context.mode != "EDIT_MESH"
+        row = layout.row()
+        row.active = not record.show_photo
+        row.prop(record, "strength")
+        layout.prop(record, "show_photo", toggle=True, icon="ARROW_LEFTRIGHT")
+        row = layout.row(align=True)
+        row.operator(PaintVertexMask.bl_idname, icon="BRUSH_DATA")
+        if record.mask:
+            row.operator(RemoveVertexMask.bl_idname, text="", icon="X")
+
+
+def register(registry: Registry) -> None:
+    registry.classes(DelightScan, PaintVertexMask, RemoveVertexMask, *sub_panels(Scan, VertexColours))
+
+
+def _meshes(context: Context) -> list[Object]:
+    """The active one, if none is selected."""
+    chosen = [item for item in context.view_layer.objects.selected if item.type == "MESH"]
+    return chosen or [item for item in [context.view_layer.objects.active] if item and item.type == "MESH"]
+
+
+def _delit_mesh(context: Context) -> Mesh | None:
+    item = context.object
+    return item.data if item and item.type == "MESH" and vertex_colours.is_delit(item.data) else None

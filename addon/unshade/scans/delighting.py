@@ -1,0 +1,62 @@
+"""From a scan and its textures to their albedo."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import UnshadeError
+from ..imaging.encoding import Pixels
+from . import light
+from .atlas import Atlas, Texture, under_white
+from .light import Progress, part
+from .scan import VERTEX_COLOURS, Floats, Scan, sums
+from .surface import Surface
+from .views import Delighter
+
+LEAST_WEIGHT = 0.02  # of texels, for a node's colour to be known
+
+
+class DelitScan:
+    """Finds the scan's light. The textures are then de-lit one at a time, so that only one result is held."""
+
+    def __init__(
+        self,
+        scan: Scan,
+        textures: Sequence[Texture],
+        network: Delighter,
+        strength: float = 1,
+        progress: Progress = lambda _: None,
+    ) -> None:
+        self._scan = scan
+        self._surface = surface = Surface(scan, [texture.pixels.shape[:2] for texture in textures])
+        owners = scan.textures[surface.faces.origin]
+        self._atlases = [Atlas(surface, np.flatnonzero(owners == n), texture) for n, texture in enumerate(textures)]
+        progress(0.1)
+        total = sum((atlas.colours() for atlas in self._atlases), self._vertex_colours())
+        is_known = total[:, 3] > LEAST_WEIGHT
+        if not is_known.any():
+            raise UnshadeError("its UVs cover none of its texture; unwrap it, and bake the texture again")
+        colours = surface.filled(total[:, :3] / np.maximum(total[:, 3:], LEAST_WEIGHT), is_known)
+        progress(0.2)
+        self._gain = np.exp(
+            np.float32(strength) * light.log_gain(surface, colours, is_known, network, part(progress, 0.2, 1))
+        )
+
+    def texture(self, number: int, progress: Progress = lambda _: None) -> Pixels:
+        """In the size and the encoding of the original."""
+        return self._atlases[number].multiplied(self._gain, progress)
+
+    def corner_log_gain(self) -> Floats:
+        """Triangles × 3 × RGB: the logarithm of what the vertex colours are multiplied by."""
+        assert self._scan.colours is not None
+        colours = np.maximum(self._scan.colours.reshape(-1, 3), 1e-6)
+        return np.log(under_white(colours, self._gain[self._surface.corners.ravel()]) / colours).reshape(-1, 3, 3)
+
+    def _vertex_colours(self) -> Floats:
+        """As `Atlas.colours` has them."""
+        if self._scan.colours is None:
+            return np.zeros((self._surface.count, 4), np.float32)
+        is_coloured = self._scan.textures == VERTEX_COLOURS
+        colours = np.maximum(np.nan_to_num(self._scan.colours[is_coloured], posinf=0), 0).reshape(-1, 3)
+        weighted = np.column_stack([colours, np.ones(len(colours), np.float32)])
+        return sums(self._surface.corners[is_coloured].ravel(), weighted, self._surface.count)

@@ -1,0 +1,70 @@
+"""`blender --command unshade` on mesh files."""
+
+import bpy
+import numpy as np
+import pytest
+from unshade.blender import command
+from unshade.blender.scans import files
+
+from tests.support.scan_objects import colours, levels, shown_texture, textured, vertex_coloured
+from tests.support.scans import Ball, error_left
+
+BALL = Ball()
+
+
+def run(*arguments):
+    return command.run([str(argument) for argument in arguments])
+
+
+def reopened(path):
+    files.read(path)
+    return next(item for item in bpy.context.scene.objects if item.type == "MESH")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(("given", "wanted"), [("glb", "obj"), ("obj", "fbx"), ("fbx", "gltf"), ("gltf", "glb")])
+def test_a_textured_scan_comes_out_de_lit(tmp_path, given, wanted):
+    textured(BALL, tmp_path)
+    files.FORMATS[f".{given}"].write(str(scan := tmp_path / f"scan.{given}"))
+    before = contents(tmp_path)
+    assert run(scan, "-o", tmp_path / f"clean.{wanted}") == 0
+    after = contents(tmp_path)
+    assert before.items() <= after.items()
+    assert all(name.startswith("clean") for name in after.keys() - before.keys())
+    assert BALL.error(levels(shown_texture(reopened(tmp_path / f"clean.{wanted}")))) < 0.2
+
+
+@pytest.mark.parametrize("output", ["scan_albedo.ply", "clean.glb"])
+def test_vertex_colours_come_out_de_lit(tmp_path, output):
+    ball = Ball(steps=16)
+    vertex_coloured(ball)
+    bpy.ops.wm.ply_export(filepath=str(tmp_path / "scan.ply"))
+    assert run(tmp_path / "scan.ply", *["-o", tmp_path / output] * (output == "clean.glb")) == 0
+    item = reopened(tmp_path / output)
+    (attribute,) = item.data.color_attributes
+    points = np.array([vertex.co for vertex in item.data.vertices])
+    points = points[[loop.vertex_index for loop in item.data.loops]] if attribute.domain == "CORNER" else points
+    assert error_left(colours(item, attribute.name), ball.colours(points), ball.albedo(points)) < 0.25
+
+
+def test_no_file_is_replaced_unasked_and_a_scans_own_never(tmp_path, capsys):
+    textured(BALL, tmp_path)
+    files.FORMATS[".obj"].write(str(scan := tmp_path / "scan.obj"))
+    for name in ("mine.glb", "other.mtl", "broken.glb"):
+        (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    for arguments, cause in (
+        ((scan, "-o", scan, "--overwrite"), "never replaced"),
+        ((scan, "-o", tmp_path / "mine.glb"), "mine.glb exists"),
+        ((scan, "-o", tmp_path / "other.obj"), "other.mtl exists"),
+        ((scan, "-o", tmp_path / "clean.ply"), "cannot hold the texture"),
+        ((scan, "-o", tmp_path / "clean.png"), "ends in one of"),
+        ((tmp_path / "absent.glb",), "no such file"),
+        ((tmp_path / "broken.glb",), "cannot import it"),
+    ):
+        assert run(*arguments) == 1
+        assert cause in capsys.readouterr().err
+        assert contents(tmp_path) == before

@@ -1,0 +1,112 @@
+"""De-lighting scans that have textures."""
+
+import bpy
+import numpy as np
+import pytest
+from unshade.blender.client.job import Job
+from unshade.blender.nodes.targets import active_nodes
+from unshade.blender.scans import colouring
+from unshade.blender.scans.delight import scan_objects
+
+from tests.support import studio
+from tests.support.scan_objects import dress, image_of, levels, new_object, shown_texture, textured
+from tests.support.scans import CELL, Ball
+
+BALL = Ball()
+
+
+def finish(steps):
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
+def test_a_scan_gets_an_albedo_and_nothing_else_changes(tmp_path):
+    item = textured(BALL, tmp_path)
+    photo, scene = shown_texture(item), bpy.context.scene
+    settings = scene.render.engine, scene.world, len(scene.objects), item.data.attributes.keys()
+    assert bpy.ops.unshade.delight_scan() == {"FINISHED"}
+    assert BALL.error(levels(shown_texture(item))) < 0.2
+    assert (levels(photo) == BALL.pixels).all()
+    assert settings == (scene.render.engine, scene.world, len(scene.objects), item.data.attributes.keys())
+    assert len(bpy.data.images) == 2
+
+    active_nodes(bpy.context).albedo.unshade.show_photo = True
+    assert bpy.ops.unshade.delight_scan() == {"FINISHED"}
+    assert BALL.error(levels(shown_texture(item))) < 0.2
+    assert len(bpy.data.images) == 2
+
+
+def test_objects_materials_and_tiles_share_one_light(tmp_path):
+    """The atlas's lower row is a UDIM set on one object. Its upper row is on another, which is moved and mirrored."""
+    lower, upper = BALL.pixels[CELL:], BALL.pixels[:CELL]
+    for column, tile in enumerate(np.split(lower, 3, 1)):
+        image = image_of(tile, tmp_path / f"lower.{1001 + column}.png")
+        bpy.data.images.remove(image)
+    tiled = studio.load(tmp_path / "lower.1001.png")
+    tiled.source = "TILED"
+    for number in (1002, 1003):
+        tiled.tiles.get(number) or tiled.tiles.new(number)
+    first = dress(new_object(BALL.points, BALL.triangles[BALL.sides < 3], BALL.uv * (3, 2)), tiled)
+    points, triangles = (BALL.points - (1, 2, 3)) * (-1, 1, 1), BALL.triangles[BALL.sides >= 3, ::-1]
+    second = dress(new_object(points, triangles, BALL.uv * (1, 2) - (0, 1)), image_of(upper, tmp_path / "upper.png"))
+    second.location, second.scale = (1, 2, 3), (-1, 1, 1)
+    assert bpy.ops.unshade.delight_scan() == {"FINISHED"}
+
+    tiles = []
+    for packed in sorted(shown_texture(first).packed_files, key=lambda packed: packed.tile_number):
+        (path := tmp_path / f"result{packed.tile_number}.png").write_bytes(packed.packed_file.data)
+        tiles.append(levels(studio.load(path)))
+    assert BALL.error(np.vstack([levels(shown_texture(second)), np.hstack(tiles)])) < 0.2
+
+
+def test_unselected_meshes_on_the_atlas_keep_their_islands_and_copies_throw_no_shadow(tmp_path):
+    image = image_of(BALL.pixels, tmp_path / "texture.png")
+    other = dress(new_object(BALL.points, BALL.triangles[BALL.sides < 2], BALL.uv), image)
+    coarse = Ball(steps=3)
+    level_of_detail = dress(new_object(coarse.points * 1.2, coarse.triangles, coarse.uv), image)
+    item = dress(new_object(BALL.points, BALL.triangles[BALL.sides >= 2], BALL.uv), image)
+    other.select_set(False)
+    level_of_detail.select_set(False)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert bpy.ops.unshade.delight_scan() == {"FINISHED"}
+    assert item.mode == "EDIT"
+    assert shown_texture(item) == shown_texture(other) == shown_texture(level_of_detail)
+    assert BALL.error(levels(shown_texture(item))) < 0.2
+
+
+def test_only_a_baked_atlas_is_taken_for_a_scan(tmp_path):
+    scan, photo = textured(BALL, tmp_path), studio.load(studio.SAMPLE)
+    dress(new_object(BALL.points, BALL.triangles, BALL.uv), photo)
+    for shape in ("plane", "cube", "uv_sphere", "cylinder", "monkey", "torus", "ico_sphere", "grid"):
+        getattr(bpy.ops.mesh, f"primitive_{shape}_add")()
+        dress(bpy.context.object, photo)
+    with Job() as job:
+        assert finish(scan_objects(job, bpy.context.scene.objects)) == [scan]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda mesh: mesh.materials.clear(), "no colour"),
+        (lambda mesh: mesh.uv_layers.remove(mesh.uv_layers[0]), "no UVs"),
+        (lambda mesh: mesh.uv_layers[0].uv.foreach_set("vector", [0] * 2 * len(mesh.loops)), "UVs cover none"),
+        (lambda mesh: mesh.clear_geometry(), "no faces"),
+        (lambda mesh: setattr(bpy.data.images[0], "filepath", "//gone.png"), "is missing"),
+    ],
+)
+def test_what_cannot_be_de_lit_is_refused_by_its_cause(tmp_path, spoil, cause):
+    spoil(textured(BALL, tmp_path).data)
+    before = studio.inventory()
+    with pytest.raises(RuntimeError, match=cause):
+        bpy.ops.unshade.delight_scan()
+    assert studio.inventory() == before
+
+
+def test_too_many_triangles_are_refused(tmp_path, monkeypatch):
+    textured(BALL, tmp_path)
+    monkeypatch.setattr(colouring, "MAX_TRIANGLES", 500)
+    with pytest.raises(RuntimeError, match="768 triangles is past the limit of 500"):
+        bpy.ops.unshade.delight_scan()
