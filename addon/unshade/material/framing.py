@@ -5,10 +5,11 @@ import numpy as np
 from . import perspective
 from .perspective import UNIT_SQUARE, Homography, Points
 
-FRONTAL = np.radians(0.4)  # lines that are this near level everywhere are left as they are
+FRONTAL = np.radians(0.5)  # lines that are this near level everywhere are left as they are
 DIAGONAL = np.radians(2)  # and so is a pattern that is laid this near 45°
 FARTHEST = 1.8  # times the usual distance of the lines that were seen; further off, little detail is left
-MARGIN = 0.22  # around those lines, which still counts as their plane
+STRAY = 0.12
+MARGIN = 0.06  # around those lines, which still counts as their plane
 LEAST_SHARE = 0.08  # of the photo
 STEPS = 160
 
@@ -28,7 +29,7 @@ def rectangle(to_picture: Homography, seen: Points, shape: tuple[int, ...]) -> P
         return None
     seen = perspective.project(to_plane, seen)
     depth = np.median(seen @ to_picture[2, :2] + 1)
-    low, high = np.quantile(seen, [0.02, 0.98], axis=0) + np.array([[-MARGIN], [MARGIN]]) * depth
+    low, high = _extent(seen, frame, to_plane, depth)
 
     # Each row is a half-plane of the plane: row · (x, y, 1) ≥ 0.
     right, bottom = frame[2]
@@ -54,6 +55,17 @@ def rectangle(to_picture: Homography, seen: Points, shape: tuple[int, ...]) -> P
         return perspective.checked_corners(shape, quad)
     except ValueError:
         return None
+
+
+def _extent(seen: Points, frame: Points, to_plane: Homography, depth: float) -> Points:
+    """The least and the greatest x and y on the plane. A side is set only if much of the photo lies beyond it."""
+    grid = np.stack(np.meshgrid(*np.linspace(frame[0], frame[2], 24).T), -1).reshape(-1, 2)
+    grid = perspective.project(to_plane, grid[grid @ to_plane[2, :2] + to_plane[2, 2] > 1 / (FARTHEST * depth)])
+    low, high = np.quantile(seen, [0.03, 0.97], axis=0) + np.array([[-MARGIN], [MARGIN]]) * depth
+    far = 3 * depth
+    if np.ptp(frame @ to_plane[2, :2]) < 0.5:
+        return np.array([low - far, high + far])
+    return np.array([low - far * ((grid < low).mean(0) < STRAY), high + far * ((grid > high).mean(0) < STRAY)])
 
 
 def _chords(limits: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..imaging import filters
 from ..imaging.colour import Planes
 from . import vanishing
 from .vanishing import Vector
@@ -27,7 +28,9 @@ def regularity(grey: Planes, point: Vector, crowdings: Vector) -> Vector:
         np.histogram(lines, BINS // 2, tuple(ends), weights=w)[0] for w in (slopes.clip(-limit, limit), None)
     )
     profile = total / np.maximum(count, np.median(count) + 1e-9)
-    profile -= profile.mean()
+    strength = np.abs(profile)
+    profiles = np.stack([profile - profile.mean(), strength - filters.blur(strength[None], 24)[0]])
+    profiles /= np.linalg.norm(profiles, axis=1, keepdims=True) + 1e-12
 
     lines = np.linspace(*ends, BINS // 2)
     shares = np.zeros(len(crowdings))
@@ -35,6 +38,7 @@ def regularity(grey: Planes, point: Vector, crowdings: Vector) -> Vector:
         if (depths := 1 + crowding * lines).min() > 0.2:
             true = lines / depths
             bins = ((true - true[0]) * ((BINS - 1) / (true[-1] - true[0]))).astype(np.intp)
-            power = np.abs(np.fft.rfft(np.bincount(bins, profile), 4 * BINS)) ** 2
-            shares[index] = power[4 * LEAST_REPEATS : 4 * MOST_REPEATS].max()
-    return 2 * shares / (len(profile) * (profile @ profile) + 1e-12)
+            power = sum(np.abs(np.fft.rfft(np.bincount(bins, profile), 4 * BINS)) ** 2 for profile in profiles)
+            periods = np.arange(4 * LEAST_REPEATS, 4 * MOST_REPEATS)
+            shares[index] = sum(power[periods * k] for k in (1, 2, 3)).max()
+    return shares / (BINS // 2)

@@ -3,7 +3,8 @@
 Places are measured from the picture's middle, in half diagonals. A vanishing point is a unit vector (x, y, w).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -18,12 +19,14 @@ Vector: TypeAlias = NDArray[np.float64]
 BLOCK = 4  # pixels that are pooled into one edgelet
 MOST_EDGELETS = 3000
 TOLERANCE = np.radians(3)  # of an edgelet's direction
+STEP_SLOPE = 0.15  # in log light per block
 PROPOSALS = 400
 
 STRIP, STRIP_SAMPLES, WINDOW = 44, 15, 40  # a probe is two strips this long, end to end, and this wide
 MOST_SHIFT = 4  # of a line from one strip to the next
 LEAST_MATCH = 0.6  # the correlation between the two
 PROBES = 130
+CHANCE = 0.35  # probes that fit by accident, for each that matches and does not fit
 LANE = 0.04  # probes this near each other's line are on the same one
 
 
@@ -34,9 +37,11 @@ class Edgelets:
     places: Points
     directions: Points
     weights: Vector
+    is_step: NDArray[np.bool_]
+    """It parts light from dark, as a shadow's edge does and a joint does not."""
 
     def __getitem__(self, chosen: NDArray[np.generic]) -> "Edgelets":
-        return Edgelets(self.places[chosen], self.directions[chosen], self.weights[chosen])
+        return Edgelets(self.places[chosen], self.directions[chosen], self.weights[chosen], self.is_step[chosen])
 
     @property
     def lines(self) -> Vector:
@@ -52,6 +57,11 @@ class Edgelets:
     def votes(self, points: Vector) -> NDArray[np.float32]:
         return _biweight(self.misses(points), 2 * TOLERANCE) @ self.weights.astype(np.float32)
 
+    def peak(self, point: Vector) -> float:
+        """How many agree with the vanishing point, for each that misses it narrowly. Chance gives 1."""
+        misses = np.abs(self.misses(point)) / TOLERANCE
+        return float(self.weights[misses < 1].sum() / (self.weights[(misses > 2) & (misses < 6)].sum() / 4 + 1))
+
 
 @dataclass(frozen=True)
 class Family:
@@ -59,32 +69,54 @@ class Family:
     information: Vector
     """3 × 3: for another vanishing point p, p · information · p is the χ² against it."""
     members: Edgelets
+    purity: float = 1
+    """The share of the members that chance does not explain."""
 
-    def support(self) -> int:
-        """In how many separate places its lines were seen, less the two best lines: a shadow can have that many."""
+    @cached_property
+    def support(self) -> float:
+        """In how many separate places its lines were seen. A shadow's two edges do not count, nor does a lone line."""
         across, along = pencil_coordinate(self.point, self.members.places), self.members.places @ unit(self.point[:2])
+        is_together, counts = np.abs(across[:, None] - across) < LANE, np.ones(len(across), bool)
         for _ in range(2):
-            if across.size:
-                is_near = np.abs(across[:, None] - across) < LANE
-                is_other = ~is_near[is_near.sum(1).argmax()]
-                across, along = across[is_other], along[is_other]
-        return len(np.unique(np.rint(across / (2 * LANE)) + 1j * np.rint(along / (3 * LANE))))
+            if (steps := is_together & self.members.is_step & counts).any():
+                counts &= ~is_together[steps.sum(1).argmax()]
+        cells = np.rint(across / (2 * LANE)) + 1j * np.rint(along / (3 * LANE))
+        if not counts.any():
+            return 0
+        is_best = is_together[(is_together & counts).sum(1).argmax()]
+        best, rest = (len(np.unique(cells[counts & part])) for part in (is_best, ~is_best))
+        return self.purity * (rest + min(best, rest))
 
 
-def edgelets_of(grey: Planes) -> Edgelets:
-    """From the structure tensor. An edge counts by how straight it is and not by its contrast, or shadows would win."""
-    down, across = np.gradient(filters.blur(grey, 0.9))
-    rows, columns = (side // BLOCK for side in grey.shape)
-    products = np.stack([across**2 - down**2, 2 * across * down, across**2 + down**2])[:, : rows * BLOCK]
-    pooled = sum(products[:, row::BLOCK] for row in range(BLOCK))
-    cosine, sine, energy = filters.blur(sum(pooled[..., at : columns * BLOCK : BLOCK] for at in range(BLOCK)), 0.8)
-    weights = (np.hypot(cosine, sine) / (energy + 0.3 * np.median(energy) + 1e-4)).ravel() ** 2
+def edgelets_of(grey: Planes, hue: Planes) -> Edgelets:
+    """From the structure tensor. An edge counts by how straight it is and not by its contrast, or shadows would win.
+
+    `hue` has half the size. It shows mortar that is as bright as its bricks.
+    """
+    shape = grey.shape[0] // BLOCK, grey.shape[1] // BLOCK
+    tensor = _structure_tensor(grey, BLOCK, shape)
+    coloured = _structure_tensor(hue, BLOCK // 2, shape)
+    cosine, sine, energy = tensor + coloured * (0.5 * tensor[2].mean() / (coloured[2].mean() + 1e-3))
+    coarse = filters.blur(_pooled(grey, BLOCK, shape) / BLOCK**2, 1)
+    is_step = np.hypot(*np.gradient(coarse)).ravel() > STEP_SLOPE
+    weights = (np.hypot(cosine, sine) / (energy + 0.3 * np.median(energy) + 1e-4)).ravel() ** 2 * (1 - 0.7 * is_step)
     # A chequerboard of the blocks is enough, since neighbours overlap.
-    y, x = np.divmod(np.arange(weights.size), columns)
+    y, x = np.divmod(np.arange(weights.size), shape[1])
     chosen = np.argsort(-weights * ((x + y) % 2), kind="stable")[: min(MOST_EDGELETS, weights.size // 2)]
     angles = np.arctan2(sine.ravel()[chosen], cosine.ravel()[chosen]).astype(np.float64) / 2
     places = _centred((np.column_stack([x, y])[chosen] + 0.5) * BLOCK, grey.shape)
-    return Edgelets(places, np.column_stack([-np.sin(angles), np.cos(angles)]), weights[chosen].astype(np.float64))
+    return Edgelets(places, np.column_stack([-np.sin(angles), np.cos(angles)]), weights[chosen], is_step[chosen])
+
+
+def _structure_tensor(plane: Planes, block: int, shape: tuple[int, int]) -> Planes:
+    """The cosine and the sine of twice the gradient's angle, times its energy, and the energy."""
+    down, across = np.gradient(filters.blur(plane, 0.9))
+    return filters.blur(_pooled(np.stack([across**2 - down**2, 2 * across * down, across**2 + down**2]), block, shape), 0.8)
+
+
+def _pooled(planes: Planes, block: int, shape: tuple[int, int]) -> Planes:
+    rows = reduce(np.add, (planes[..., at : shape[0] * block : block, :] for at in range(block)))
+    return reduce(np.add, (rows[..., at : shape[1] * block : block] for at in range(block)))
 
 
 def strongest_point(edgelets: Edgelets) -> Vector:
@@ -113,13 +145,13 @@ def fitted(edgelets: Edgelets, point: Vector, tolerance: float) -> Family:
 
 def traced(grey: Planes, point: Vector) -> Family | None:
     """The long straight lines that run to about this point. They fix it far better than edgelets do."""
-    family = None
     for tolerance in np.radians([3, 1.2]):
         if len((probes := _probe(grey, point)).weights) < 8:
             return None
         family = fitted(probes, fitted(probes, point, 2 * tolerance).point, tolerance)
         point = family.point
-    return family
+    members = len(family.members.weights)
+    return replace(family, purity=max(0, 1 - CHANCE * (len(probes.weights) - members) / max(members, 1)))
 
 
 def probe_places(shape: tuple[int, ...]) -> Points:
@@ -141,6 +173,9 @@ def _probe(grey: Planes, point: Vector) -> Edgelets:
     values = filters.sample(grey, x, y)
     is_inside = (x >= 0) & (x <= grey.shape[1] - 1) & (y >= 0) & (y <= grey.shape[0] - 1)
     slopes = (values[:, 2:] - values[:, :-2]) * (is_inside[:, 2:] & is_inside[:, :-2])
+    profile = slopes.mean(2)
+    levels = (profile.cumsum(1) / 2).reshape(len(profile), -1, 8).mean(2)
+    is_step = (np.abs(profile.sum(1)) > 0.55 * np.abs(profile).sum(1)) | (np.ptp(levels, axis=1) > 0.7)
     limit = 2 * np.sqrt(np.square(slopes).mean((1, 2), keepdims=True))  # so that one shadow's edge does not rule
     behind, ahead = np.moveaxis(slopes.clip(-limit, limit).reshape(*slopes.shape[:2], 2, -1).mean(3), 2, 0)
 
@@ -161,7 +196,7 @@ def _probe(grey: Planes, point: Vector) -> Edgelets:
         + normals * (energy @ offsets[MOST_SHIFT + 1 : -MOST_SHIFT - 1] / (energy.sum(1) + 1e-12))[:, None] / radius
     )
     directions = unit(unit(towards(point, places)) + normals * (shift / (np.diff(middles)[:, 0] + 1e-9))[:, None])
-    return Edgelets(places, directions, match**2)[(match > LEAST_MATCH) & (counts.mean(2).min(1) > 0.3)]
+    return Edgelets(places, directions, match**2, is_step)[(match > LEAST_MATCH) & (counts.mean(2).min(1) > 0.3)]
 
 
 def pencil(point: Vector) -> tuple[Vector, Vector]:
