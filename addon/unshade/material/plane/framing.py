@@ -1,34 +1,34 @@
-"""Choosing the rectangle to cut from a plane that has been found. Places are as in `vanishing`."""
+"""Choosing the rectangle to cut from a plane that has been found. Places are as in `edgelets`."""
 
 import numpy as np
 
-from . import perspective
-from .perspective import UNIT_SQUARE, Homography, Points
+from .. import perspective
+from ..perspective import UNIT_SQUARE, Homography, Points
+from .edgelets import Vector
 
 FRONTAL = np.radians(0.5)  # lines that are this near level everywhere are left as they are
 DIAGONAL = np.radians(2)  # and so is a pattern that is laid this near 45°
-FARTHEST = 1.8  # times the usual distance of the lines that were seen; further off, little detail is left
-STRAY = 0.12
-MARGIN = 0.06  # around those lines, which still counts as their plane
+FARTHEST = 1.5  # times the usual distance of the lines that were seen; further off, little detail is left
+STEEP = 0.5  # a photo whose inverse depth varies by less than this is taken to show one plane only
+STRAY = 0.1  # of the photo: so much may lie beyond the lines, and still count as their plane
+MARGIN = 0.05
 LEAST_SHARE = 0.08  # of the photo
 STEPS = 160
 
 
-def rectangle(to_picture: Homography, seen: Points, shape: tuple[int, ...]) -> Points | None:
+def rectangle(to_picture: Homography, seen: list[Points], shape: tuple[int, ...]) -> Points | None:
     """The rectangle along the plane's axes that covers most of the photo, as 4 × 2 pixels.
 
-    It keeps to the part where the plane's lines were `seen`, so that it leaves out the ground before a wall.
+    It keeps to the part where each family of lines was `seen`, so that it leaves out the ground before a wall.
     """
     size, radius = np.array(shape[::-1]), np.hypot(*shape) / 2
     frame = (UNIT_SQUARE - 0.5) * size / radius
     if _is_frontal(to_picture, frame):
         return UNIT_SQUARE * size
     to_plane = np.linalg.inv(to_picture)
-    seen = seen[seen @ to_plane[2, :2] + to_plane[2, 2] > 0.05]
-    if not len(seen):
+    if not (seen := [places for places in (_on_plane(to_plane, places, 20) for places in seen) if len(places)]):
         return None
-    seen = perspective.project(to_plane, seen)
-    depth = np.median(seen @ to_picture[2, :2] + 1)
+    depth = np.median(np.concatenate(seen) @ to_picture[2, :2] + 1)
     low, high = _extent(seen, frame, to_plane, depth)
 
     # Each row is a half-plane of the plane: row · (x, y, 1) ≥ 0.
@@ -57,18 +57,25 @@ def rectangle(to_picture: Homography, seen: Points, shape: tuple[int, ...]) -> P
         return None
 
 
-def _extent(seen: Points, frame: Points, to_plane: Homography, depth: float) -> Points:
-    """The least and the greatest x and y on the plane. A side is set only if much of the photo lies beyond it."""
-    grid = np.stack(np.meshgrid(*np.linspace(frame[0], frame[2], 24).T), -1).reshape(-1, 2)
-    grid = perspective.project(to_plane, grid[grid @ to_plane[2, :2] + to_plane[2, 2] > 1 / (FARTHEST * depth)])
-    low, high = np.quantile(seen, [0.03, 0.97], axis=0) + np.array([[-MARGIN], [MARGIN]]) * depth
-    far = 3 * depth
-    if np.ptp(frame @ to_plane[2, :2]) < 0.5:
-        return np.array([low - far, high + far])
-    return np.array([low - far * ((grid < low).mean(0) < STRAY), high + far * ((grid > high).mean(0) < STRAY)])
+def _on_plane(to_plane: Homography, places: Points, farthest: float) -> Points:
+    return perspective.project(to_plane, places[places @ to_plane[2, :2] + to_plane[2, 2] > 1 / farthest])
 
 
-def _chords(limits: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _extent(seen: list[Points], frame: Points, to_plane: Homography, depth: float) -> tuple[Vector, Vector]:
+    """The least and the greatest x and y on the plane, short of where a family of lines plainly ends."""
+    low, high = np.median(seen[0], 0) + np.array([[-4], [4]]) * depth
+    if np.ptp(frame @ to_plane[2, :2]) > STEEP:
+        grid = np.stack(np.meshgrid(*np.linspace(frame[0], frame[2], 24).T), -1).reshape(-1, 2)
+        grid = _on_plane(to_plane, grid, FARTHEST * depth)
+        for places in seen:
+            least, most = np.quantile(places, [0.02, 0.98], axis=0) + np.array([[-MARGIN], [MARGIN]]) * depth
+            stray = (STRAY + 2 / len(places)) * len(grid)  # few sightings leave a wide rim by chance
+            low = np.where((grid < least).sum(0) > stray, np.maximum(low, least), low)
+            high = np.where((grid > most).sum(0) > stray, np.minimum(high, most), high)
+    return low, high
+
+
+def _chords(limits: Vector, levels: Vector) -> tuple[Vector, Vector]:
     """Where each level line enters and leaves the half-planes' intersection."""
     slopes = np.where(limits[:, :1] == 0, 1e-12, limits[:, :1])
     crossings = -(limits[:, 1:2] * levels + limits[:, 2:]) / slopes

@@ -1,0 +1,81 @@
+"""Families of parallel lines, and the vanishing points that they run to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..perspective import Points
+from .edgelets import TOLERANCE, Edgelets, Vector, biweight
+
+PROPOSALS = 400
+LANE = 0.04  # pieces this near each other's line are on the same one
+
+
+@dataclass(frozen=True)
+class Family:
+    point: Vector
+    information: Vector
+    """3 × 3: for another vanishing point p, p · information · p is the χ² against it."""
+    members: Edgelets
+    purity: float = 1
+    """The share of the members that chance does not explain."""
+
+    @cached_property
+    def support(self) -> float:
+        """In how many separate places its lines were seen. A shadow's two edges do not count, nor does a lone line."""
+        across, along = pencil_coordinate(self.point, self.members.places), self.members.places @ unit(self.point[:2])
+        is_together, counts = np.abs(across[:, None] - across) < LANE, np.ones(len(across), bool)
+        for _ in range(2):
+            if (steps := is_together & self.members.is_step & counts).any():
+                counts &= ~is_together[steps.sum(1).argmax()]
+        cells = np.rint(across / (2 * LANE)) + 1j * np.rint(along / (3 * LANE))
+        if not counts.any():
+            return 0
+        is_best = is_together[(is_together & counts).sum(1).argmax()]
+        best, rest = (len(np.unique(cells[counts & part])) for part in (is_best, ~is_best))
+        return self.purity * (rest + min(best, rest))
+
+
+def strongest_point(edgelets: Edgelets) -> Vector:
+    """By RANSAC, with a fixed seed."""
+    chances = edgelets.weights + 1e-9
+    pairs = np.random.default_rng(0).choice(len(chances), (2, PROPOSALS), p=chances / chances.sum())
+    points = unit(np.cross(*edgelets.lines[pairs]))
+    # Lines that meet in the middle of the picture are a star, or a plane too flat on to be of use.
+    votes = edgelets[::2].votes(points) * (np.hypot(*points.T[:2]) > 0.4 * abs(points[:, 2]))
+    return fitted(edgelets, points[votes.argmax()], 2 * TOLERANCE).point
+
+
+def fitted(edgelets: Edgelets, point: Vector, tolerance: float) -> Family:
+    """The vanishing point near this one that fits best, by iteratively reweighted least squares."""
+    lines = edgelets.lines
+    for _ in range(8):
+        weights = edgelets.weights * biweight(edgelets.misses(point), tolerance)
+        distances = np.square(towards(point, edgelets.places)).sum(1) + 0.05
+        scatter = (lines.T * (weights / distances)) @ lines
+        values, vectors = np.linalg.eigh(scatter)
+        point = vectors[:, 0]
+    # Neighbours overlap, so only about a quarter of them are independent.
+    variance = 4 * (values[0] / (weights.sum() + 1e-9) + np.radians(0.05) ** 2)
+    return Family(point, (scatter - values[0] * np.eye(3)) / variance, edgelets[weights > 0.3 * edgelets.weights])
+
+
+def pencil(point: Vector) -> tuple[Vector, Vector]:
+    """Two lines through a vanishing point: the one through the picture's middle, and the one square to that."""
+    (x, y), distance = unit(point[:2]), np.hypot(*point[:2])
+    return np.array([-y, x, 0]), np.array([-x * point[2], -y * point[2], distance]) / (distance + 1e-12)
+
+
+def pencil_coordinate(point: Vector, places: Points) -> Vector:
+    """Which of the lines to the vanishing point each place is on, by how far from the picture's middle it passes."""
+    middle, square = pencil(point)
+    return places @ middle[:2] / np.maximum(places @ square[:2] + square[2], 0.05)
+
+
+def towards(point: Vector, places: Points) -> Points:
+    return point[:2] - places * point[2]
+
+
+def unit(vectors: Vector) -> Vector:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
