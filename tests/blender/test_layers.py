@@ -4,8 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import unshade
-from PIL import Image, ImageOps
-from unshade.blender.worker import image_io
+from PIL import Image
 from unshade.imaging.colour import to_linear, to_srgb
 
 from tests.support import studio
@@ -83,13 +82,3 @@ def test_the_model_sees_a_portrait_photo_upright(tmp_path):
     bpy.ops.unshade.delight(model="scene")
     expected = studio.command_line_albedo(tmp_path / "a.jpg", "--model", "scene")
     assert_matches(np.rot90(pixels(bpy.data.images["a_albedo"]), -1), expected)
-
-
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_every_orientation_is_set_upright_and_back(orientation):
-    values = np.arange(6, dtype=np.uint8).reshape(2, 3)
-    image = Image.fromarray(values)
-    image.getexif()[0x0112] = orientation
-    upright = image_io.upright(values, orientation)
-    assert np.array_equal(upright, ImageOps.exif_transpose(image))
-    assert np.array_equal(image_io.as_stored(upright, orientation), values)

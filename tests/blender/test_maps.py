@@ -59,7 +59,7 @@ def test_the_albedo_alone(original, from_panel):
 
 
 @pytest.mark.parametrize(
-    ("taken", "added"), [("Roughness", ["height", "normal"]), ("Normal", ["roughness"]), (None, ["roughness"])]
+    ("taken", "added"), [("Roughness", ["ao", "height", "normal"]), ("Normal", ["roughness"]), (None, ["roughness"])]
 )
 def test_the_users_own_maps_stay_and_get_no_second_relief(original, taken, added, capfd):
     own, socket = tree().nodes.new("ShaderNodeTexNoise"), shader().inputs[taken] if taken else displacement()

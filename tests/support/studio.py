@@ -129,3 +129,16 @@ def bake(width=WIDTH, height=HEIGHT, socket="Base Color"):
     tree().links.remove(link)
     bpy.data.images.remove(image)
     return baked
+
+
+def record():
+    """The panel's controls for the active material."""
+    return next(node for node in tree().nodes if node.type == "TEX_IMAGE" and node.unshade.role == "albedo").unshade
+
+
+def mask_left_half():
+    """Painted and not saved, as after a brush stroke."""
+    bpy.ops.unshade.paint_mask()
+    mask = tree().nodes.active.image
+    mask.generated_width, mask.generated_height = WIDTH, HEIGHT
+    paint(mask, np.broadcast_to((np.arange(WIDTH) >= WIDTH / 2)[:, None], (HEIGHT, WIDTH, 3)))

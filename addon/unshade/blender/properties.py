@@ -9,6 +9,7 @@ from bpy.types import Context, Image, Node, PropertyGroup
 
 from ..errors import UnshadeError
 from ..maps import DATA_MAPS, LIGHT_MAPS, MAPS
+from ..material.presets import PRESETS
 from ..models import MODELS
 from ..options import SIZES, Corners
 
@@ -19,6 +20,11 @@ WIRED_MAPS = [name for spec in MODELS.values() for name in spec.maps if MAPS[nam
 MATERIAL_MAPS = tuple(name for name in WIRED_MAPS if name in DATA_MAPS)
 LAYER_MAPS = tuple(name for name in WIRED_MAPS if name in LIGHT_MAPS)
 SIZE_PRESETS = (0, 512, 1024, 2048, 4096, 8192)
+SEPARATE_MAPS = "separate"
+EXPORT_PRESETS = [
+    *((name, preset.label, f"Named and packed for {preset.label}") for name, preset in PRESETS.items()),
+    (SEPARATE_MAPS, "Separate Maps", "Each map in a file of its own"),
+]
 IDENTITY = (1, 0, 0, 0, 1, 0, 0, 0, 1)
 
 
@@ -108,6 +114,7 @@ class ImageRecord(OptionProperties, PropertyGroup):
 
 class SceneRecord(OptionProperties, PropertyGroup):
     format: IntProperty(description="Written with the first option that differs from its default")
+    export_preset: EnumProperty(name="For", items=EXPORT_PRESETS, update=_option_changed)
     size_preset: EnumProperty(
         name="Resolution",
         description="Pixels along the maps' longer side",
@@ -149,14 +156,3 @@ def corners_of(photo: Image) -> Corners | None:
 def aspect_of(image: Image) -> float:
     """The true width ÷ height of what a map shows. Before format 3 this has Blender decode the image."""
     return float(image.unshade.aspect or (image.size[0] or 1) / (image.size[1] or 1))
-
-
-@bpy.app.handlers.persistent
-def keep_brush_strokes(_path: str) -> None:
-    """Saving a .blend leaves out what was painted since an image was last packed."""
-    for image in bpy.data.images:
-        if image.unshade.format and image.is_dirty and (image.packed_file or not image.filepath):
-            image.pack()
-
-
-Options = OptionProperties  # until the operators use the new name

@@ -4,13 +4,15 @@ import bpy
 from bpy.props import PointerProperty
 
 from . import command, preferences, properties
+from .client import results
+from .exporters import hooks, obj_dialog
 from .nodes import controls
-from .operators import maps, mask
+from .operators import export, maps, mask
 from .operators import registration as operators
 from .panel import main, sections
-from .panel.sidebar import sub_panels
 from .registry import Registry
 from .scans import registration as scans
+from .sidebar import sub_panels
 
 RECORDS = {
     bpy.types.Image: properties.ImageRecord,
@@ -26,11 +28,14 @@ def register() -> None:
     for owner, record in RECORDS.items():
         _registry.classes(record)
         _registry.attribute(owner, "unshade", PointerProperty(type=record))
-    _registry.append(bpy.app.handlers.save_pre, properties.keep_brush_strokes)
-    _registry.classes(preferences.Preferences, mask.PaintMask, mask.RemoveMask, maps.RemoveMaps)
+    _registry.append(bpy.app.handlers.save_pre, results.keep_brush_strokes)
+    _registry.append(bpy.app.handlers.load_post, results.rename_older_files)
+    _registry.classes(preferences.Preferences, mask.PaintMask, mask.RemoveMask, maps.RemoveMaps, export.ExportMaps)
     _registry.classes(*main.PANELS, *sub_panels(*sections.SECTIONS))
     operators.register(_registry)
     scans.register(_registry)
+    hooks.register(_registry)
+    obj_dialog.register(_registry)
     _registry.on_removal(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("unshade", command.run))
 
 

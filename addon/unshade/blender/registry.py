@@ -16,7 +16,7 @@ class Registry:
             bpy.utils.register_class(cls)
             self.on_removal(bpy.utils.unregister_class, cls)
 
-    def attribute(self, owner: type, name: str, definition: object) -> None:
+    def attribute(self, owner: object, name: str, definition: object) -> None:
         setattr(owner, name, definition)
         self.on_removal(delattr, owner, name)
 

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Context, Image, Material, Node, NodeSocket, NodeTree
+from bpy.types import Context, Image, Material, Node
 
 from ...errors import UnshadeError
 from ..properties import check_format, photo_behind
 from .photo_nodes import PhotoNodes
-
-COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}
+from .search import photos_in
 
 
 @dataclass(frozen=True)
@@ -22,12 +21,12 @@ class Target:
 
 
 def active_targets(context: Context) -> list[Target]:
-    """Where the button's one photo is used. Raises UnshadeError with the reason if there is no such photo."""
+    """Where the button's photos are used, the active one first. Raises UnshadeError with the reason if nowhere."""
     if image := getattr(context, "edit_image", None):
         photo = _checked(photo_behind(image))
         active = context.object and context.object.active_material
         materials = sorted(bpy.data.materials, key=lambda material: material != active)
-        uses = [target for target in _base_colour_targets(materials) if target.photo == photo]
+        uses = [target for target in base_colour_targets(materials) if target.photo == photo]
         return uses or [Target(photo, None)]
     space = context.space_data
     if space and space.type == "IMAGE_EDITOR":
@@ -38,15 +37,14 @@ def active_targets(context: Context) -> list[Target]:
     if not material:
         raise UnshadeError("Select an object that has a material")
     node = space.edit_tree.nodes.active if in_shader_editor and space.edit_tree else None
-    if not (node and node.select and node.type == "TEX_IMAGE" and node.image):
-        node = next(_base_colour_nodes(material), None)
-    if not node:
+    is_chosen = node and node.select and node.type == "TEX_IMAGE" and node.image
+    found = [node] if is_chosen else photos_in(material)
+    if not found:
         raise UnshadeError("No image feeds Base Color")
-    if not _is_editable(node):
+    if not (editable := list(filter(_is_editable, found))):
         raise UnshadeError("The material is linked; make it local")
-    target = _target(node)
-    _checked(target.photo)
-    return [target]
+    editable.sort(key=lambda node: node.unshade.key != _active_key(node))
+    return list(dict.fromkeys(Target(_checked(target.photo), target.node) for target in map(_target, editable)))
 
 
 def active_nodes(context: Context) -> PhotoNodes | None:
@@ -61,14 +59,14 @@ def active_nodes(context: Context) -> PhotoNodes | None:
 def selected_targets(context: Context) -> Iterator[Target]:
     """Every Base Color photo of the selected objects. Lazy, because the panel asks at each redraw if there is one."""
     slots = (slot for item in context.view_layer.objects.selected for slot in item.material_slots)
-    targets = _base_colour_targets(slot.material for slot in slots if slot.material)
+    targets = base_colour_targets(slot.material for slot in slots if slot.material)
     if first := next(targets, None):
-        return itertools.nodes([first], targets)
+        return itertools.chain([first], targets)
     raise UnshadeError("No selected object has an image in Base Color")
 
 
-def _base_colour_targets(materials: Iterable[Material]) -> Iterator[Target]:
-    nodes = (node for material in materials for node in _base_colour_nodes(material) if _is_editable(node))
+def base_colour_targets(materials: Iterable[Material]) -> Iterator[Target]:
+    nodes = (node for material in materials for node in photos_in(material) if _is_editable(node))
     # An albedo whose photo was deleted is finished work, and must not stand in the way of the other materials.
     nodes = (node for node in nodes if node.image.unshade.photo or not node.image.unshade.format)
     return map(_target, nodes)
@@ -92,47 +90,6 @@ def _is_editable(node: Node) -> bool:
     return not node.id_data.library and not node.id_data.override_library
 
 
-def _base_colour_nodes(material: Material) -> Iterator[Node]:
-    """For each shader that reaches the material's output, the Image Texture node that gives it its colour."""
-    output = _output(material.node_tree) if material.node_tree else None
-    if not output:
-        return
-    for shader, groups in _upstream(output.inputs["Surface"], (), {"SHADER"}, set()):
-        if shader.type not in COLOUR_INPUTS:
-            continue
-        feeding = _upstream(shader.inputs[COLOUR_INPUTS[shader.type]], groups, {"RGBA", "VECTOR", "VALUE"}, set())
-        images = [node for node, _ in feeding if node.type == "TEX_IMAGE" and node.image]
-        if images:  # an occlusion map or a mask that is mixed in is data, and the photo is not
-            yield min(images, key=lambda node: node.image.colorspace_settings.is_data)
-
-
-def _output(tree: NodeTree) -> Node | None:
-    return tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE")
-
-
-def _upstream(
-    socket: NodeSocket, groups: tuple[Node, ...], types: set[str], seen: set[object]
-) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    """The nodes that feed `socket` through inputs of `types`, colours first, each with the groups that it is in."""
-    if (socket, groups) in seen or not socket.is_linked:
-        return
-    seen.add((socket, groups))
-    for link in socket.links:
-        node, identifier = link.from_node, link.from_socket.identifier
-        if link.is_muted:
-            continue
-        if node.type == "GROUP" and node.node_tree:
-            exits = (inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT" and inner.is_active_output)
-            onward = [(s, (*groups, node)) for inner in exits for s in inner.inputs if s.identifier == identifier]
-        elif node.type == "GROUP_INPUT" and groups:
-            onward = [(s, groups[:-1]) for s in groups[-1].inputs if s.identifier == identifier]
-        else:
-            if not node.mute:
-                yield node, groups
-            inputs = (s for s in node.inputs if s.enabled and s.type in types and node.type != "TEX_IMAGE")
-            onward = [(s, groups) for s in sorted(inputs, key=lambda s: s.type != "RGBA")]
-        for next_socket, next_groups in onward:
-            yield from _upstream(next_socket, next_groups, types, seen)
-
-
-active_chain = active_nodes  # until the operators use the new name
+def _active_key(node: Node) -> str | None:
+    active = node.id_data.nodes.active
+    return active.unshade.key if active and active.type == "TEX_IMAGE" else None

@@ -4,9 +4,9 @@ import bpy
 from bpy.types import Image, Material, Node
 
 from ...maps import MAPS
-from ..properties import LAYER_MAPS, MATERIAL_MAPS
-from . import layout, material
-from .photo_nodes import PhotoNodes
+from ..properties import FORMAT, LAYER_MAPS, MATERIAL_MAPS
+from . import blending, finish, layout, material
+from .photo_nodes import PREPARED, PhotoNodes
 
 ROUGHNESS = 0.9  # most of what lies outdoors is matt, and the default sheen washes the albedo out
 
@@ -25,11 +25,7 @@ def new_material(name: str, photo: Image, has_alpha: bool) -> tuple[Material, No
     tree.links.new(node.outputs["Color"], shader.inputs["Base Color"])
     if has_alpha:
         tree.links.new(node.outputs["Alpha"], shader.inputs["Alpha"])
-    mapping, coordinates = (tree.nodes.new(kind) for kind in ("ShaderNodeMapping", "ShaderNodeTexCoord"))
-    layout.place_before(mapping, node)
-    layout.place_before(coordinates, mapping)
-    tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
-    tree.links.new(mapping.outputs[0], node.inputs["Vector"])
+    finish.add_mapping(node)
     return made, node
 
 
@@ -39,11 +35,52 @@ def wire(node: Node, images: dict[str, Image]) -> list[str]:
     if not nodes and node.image.unshade.role in MAPS:  # the photo's node was deleted; this one has its new image
         return []
     nodes = nodes or PhotoNodes.create(node, images["albedo"])
-    nodes.show(images)
-    if images.keys() >= set(LAYER_MAPS):  # what the other model made belongs to the albedo that has just been replaced
-        nodes.remove_maps(MATERIAL_MAPS)
-        nodes.add_layers(images)
+    if nodes.albedo.unshade.show_photo:
+        nodes.albedo.unshade.show_photo = False
+    _update_textures(nodes, images)
+    _replace_photo(nodes)
+    if images.keys() >= set(LAYER_MAPS):
+        blending.add_layers(nodes, images)
     else:
-        nodes.remove_layers()
-        nodes.remove_stale_maps()
-    return material.wire(nodes, images) if "normal" in images else []
+        blending.remove_layers(nodes)
+    finish.fit_aspect(nodes)
+    kept = material.wire(nodes, images) if "normal" in images else []
+    finish.update_measures(nodes)
+    nodes.albedo.unshade.format = FORMAT
+    nodes.activate(nodes.albedo)
+    return kept
+
+
+def _update_textures(nodes: PhotoNodes, images: dict[str, Image]) -> None:
+    for role, image in images.items():
+        nodes.update_texture(PREPARED if role == "photo" else role, image)
+    nodes.remove_maps([role for role in MATERIAL_MAPS if role not in images and _is_stale(nodes, role, images)])
+    had_prepared = bool(nodes.texture(PREPARED))
+    if "photo" not in images:
+        nodes.remove_maps([PREPARED])
+    elif not had_prepared:
+        nodes.add_texture(PREPARED, images["photo"])
+    if had_prepared != ("photo" in images):
+        blending.feed_photo(nodes)
+
+
+def _is_stale(nodes: PhotoNodes, role: str, images: dict[str, Image]) -> bool:
+    """Whether a map that this run did not make is the other model's, another photo's or another cut's."""
+    node = nodes.texture(role)
+    if not (node and node.image and node.image.unshade.photo):
+        return False
+    old, new = node.image.unshade, images["albedo"].unshade
+    is_same_cut = old.to_photo[:] == new.to_photo[:]
+    return images.keys() >= set(LAYER_MAPS) or old.photo != nodes.photo.image or not is_same_cut
+
+
+def _replace_photo(nodes: PhotoNodes) -> None:
+    end = nodes.blend or nodes.delit
+    if not end.outputs["Color"].is_linked:  # otherwise any link from the photo is one that the user put back
+        blending.move_links(nodes.photo, end)
+    if not end.outputs["Color"].is_linked:
+        shaders = (node for node in nodes.tree.nodes if node.type == "BSDF_PRINCIPLED")
+        sockets = (shader.inputs[MAPS["albedo"].socket] for shader in shaders)
+        if free := next((socket for socket in sockets if not socket.is_linked), None):
+            nodes.tree.links.new(end.outputs["Color"], free)
+    blending.update_blend(nodes)

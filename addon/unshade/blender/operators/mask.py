@@ -3,9 +3,10 @@
 from typing import ClassVar
 
 import bpy
-from bpy.types import Context, Image, Operator
+from bpy.types import Context, Image, Operator, Paint
 
 from ..client.results import name_for, set_tiles
+from ..nodes import blending
 from ..nodes.targets import active_nodes
 from ..properties import mark
 
@@ -28,7 +29,7 @@ class PaintMask(Operator):
     def execute(self, context: Context) -> set[str]:
         nodes = active_nodes(context)
         assert nodes
-        node = nodes.mask or nodes.add_mask()
+        node = nodes.mask or blending.add_mask(nodes)
         node.image = node.image or _new_mask(nodes.photo.image)
         nodes.activate(node)
         if context.space_data:
@@ -53,7 +54,7 @@ class RemoveMask(Operator):
         assert nodes
         if context.mode == "PAINT_TEXTURE":  # or the next stroke would land on the albedo
             bpy.ops.object.mode_set(mode="OBJECT")
-        nodes.remove_mask()
+        blending.remove_mask(nodes)
         return {"FINISHED"}
 
 
@@ -77,6 +78,10 @@ def _pick_up_brush(context: Context, mask: Image) -> None:
     elif context.object and context.object.type == "MESH":
         bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
         paint.canvas = mask  # for those who paint in Single Image mode; the others paint on the active node
+    load_black(context, paint)
+
+
+def load_black(context: Context, paint: Paint) -> None:
     # A white brush would seem to do nothing. The shared colour moved into each paint mode in Blender 5.0.
     shared = (paint if bpy.app.version >= (5, 0) else context.tool_settings).unified_paint_settings
     for colours in filter(None, (shared, paint.brush)):

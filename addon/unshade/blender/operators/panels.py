@@ -7,8 +7,8 @@ from bpy.types import Context, Menu, UILayout
 from ...errors import UnshadeError
 from ..client.recipe import Recipe
 from ..nodes.targets import active_targets
-from ..panel.sidebar import Section
 from ..properties import SIZE_PRESETS
+from ..sidebar import Section
 from .delight import DelightSelected
 from .fix import FixSpot
 from .importer import draw_options

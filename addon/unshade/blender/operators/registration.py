@@ -4,8 +4,8 @@ import bpy
 
 from ..client import previews
 from ..client.worker_process import WORKER
-from ..panel.sidebar import sub_panels
 from ..registry import Registry
+from ..sidebar import sub_panels
 from . import delight, fix, importer, modal, panels, reshape, scan
 
 

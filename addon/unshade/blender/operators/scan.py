@@ -7,9 +7,9 @@ from bpy.types import Context, Mesh, Object, Operator
 
 from ...errors import UnshadeError
 from ..client.job import Job
-from ..panel.sidebar import Section, draw_note, sub_panels
 from ..registry import Registry
 from ..scans import delight, vertex_colours
+from ..sidebar import Section, draw_note, sub_panels
 from .modal import SteppingOperator, Steps
 
 

@@ -8,7 +8,9 @@ from ..nodes.targets import active_nodes, active_targets
 from ..operators.modal import SteppingOperator, draw_progress
 from ..operators.panels import draw_tools
 from ..properties import map_of
-from .sidebar import EDITORS, draw_note, in_editor, panel_id
+from ..scans.colouring import has_vertex_colours
+from ..scans.vertex_colours import is_delit
+from ..sidebar import EDITORS, draw_note, in_editor, panel_id
 
 
 class MainPanel(Panel):
@@ -29,16 +31,23 @@ class MainPanel(Panel):
         try:
             photos = list(dict.fromkeys(target.photo for target in active_targets(context)))
         except UnshadeError as reason:
-            _tall_row(layout).operator("unshade.import_photo", text="Import Photo…", icon="IMPORT")
-            draw_note(layout, context, str(reason))
+            if context.object and has_vertex_colours(context.object):
+                _draw_button(layout, is_delit(context.object.data))
+            else:
+                _tall_row(layout).operator("unshade.import_photo", text="Import Photo…", icon="IMPORT")
+                draw_note(layout, context, str(reason))
             return
         layout.label(text=", ".join(photo.name for photo in photos), icon="IMAGE_DATA", translate=False)
-        row = _tall_row(layout)
-        row.operator("unshade.delight", text="De-light Again" if map_of(photos[0], "albedo") else "De-light")
-        row.operator("unshade.import_photo", text="", icon="IMPORT")
+        _draw_button(layout, bool(map_of(photos[0], "albedo")))
         draw_tools(layout, context)
         if space.type == "VIEW_3D" and space.shading.type in ("SOLID", "WIREFRAME") and active_nodes(context):
             layout.prop_enum(space.shading, "type", "MATERIAL", text="Show Material Preview")
+
+
+def _draw_button(layout: UILayout, is_repeat: bool) -> None:
+    row = _tall_row(layout)
+    row.operator("unshade.delight", text="De-light Again" if is_repeat else "De-light")
+    row.operator("unshade.import_photo", text="", icon="IMPORT")
 
 
 def _tall_row(layout: UILayout) -> UILayout:

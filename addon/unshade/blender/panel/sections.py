@@ -4,13 +4,16 @@ from typing import ClassVar
 
 from bpy.types import Context, UILayout
 
+from ..nodes import finish
 from ..nodes.groups import SLIDERS
 from ..nodes.photo_nodes import PhotoNodes
 from ..nodes.targets import active_nodes
+from ..operators.export import ExportMaps
 from ..operators.maps import RemoveMaps
 from ..operators.mask import PaintMask, RemoveMask
+from ..operators.reshape import is_scan
 from ..properties import MATERIAL_MAPS
-from .sidebar import Section, draw_note
+from ..sidebar import Section, draw_note
 
 
 class MaterialSection(Section):
@@ -55,10 +58,33 @@ class Finish(MaterialSection):
     bl_order: ClassVar[int] = 30
 
     def draw_controls(self, layout: UILayout, context: Context, nodes: PhotoNodes) -> None:
+        record, shader = nodes.albedo.unshade, nodes.shader
+        column = layout.column()
+        column.active = not record.show_photo
+        if finish.can_resize(nodes) and not is_scan(nodes.photo.image):
+            column.prop(record, "size")
+        if nodes.converter("normal") or nodes.converter("height"):
+            column.prop(record, "depth")
+        if nodes.texture("roughness"):
+            pair = column.column(align=True)
+            pair.prop(record, "roughness_min")
+            pair.prop(record, "roughness_max")
+        column.prop(record, "brightness")
+        if shader and not shader.inputs["Metallic"].is_linked:
+            column.prop(shader.inputs["Metallic"], "default_value", text="Metallic")
         if nodes.material and nodes.texture("height"):
             layout.prop(nodes.material, "displacement_method", text="")
         if any(map(nodes.texture, MATERIAL_MAPS)):
             layout.operator(RemoveMaps.bl_idname, icon="X")
 
 
-SECTIONS = (Retouch, Finish)
+class Export(MaterialSection):
+    bl_label = "Export"
+    bl_order: ClassVar[int] = 40
+
+    def draw_controls(self, layout: UILayout, context: Context, nodes: PhotoNodes) -> None:
+        layout.prop(context.scene.unshade, "export_preset", text="")
+        layout.operator(ExportMaps.bl_idname, text="Export Maps…", icon="EXPORT")
+
+
+SECTIONS = (Retouch, Finish, Export)

@@ -10,7 +10,7 @@ from bpy.types import Mesh, Object
 from ...errors import UnshadeError
 from ...scans.scan import MAX_TRIANGLES
 from ..nodes import texture_mapping
-from ..nodes.targets import Target, _base_colour_targets
+from ..nodes.targets import Target, base_colour_targets
 from . import vertex_colours
 
 LEAST_TRIANGLES = 60  # with fewer it is a plane, a wall or a box
@@ -26,7 +26,7 @@ class Slot:
 def slots_of(item: Object) -> list[Slot]:
     """One for a mesh that has no material."""
     materials = [slot.material for slot in item.material_slots] or [None]
-    targets = [next(_base_colour_targets([material] if material else []), None) for material in materials]
+    targets = [next(base_colour_targets([material] if material else []), None) for material in materials]
     source = vertex_colours.source_of(item)
     # Beside a texture, colours that no node reads are something else, such as a mask.
     return [

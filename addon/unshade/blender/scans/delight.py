@@ -13,7 +13,7 @@ from ..client import results
 from ..client.delighting import load_maps
 from ..client.job import Job
 from ..nodes.photo_nodes import PhotoNodes
-from ..nodes.targets import _base_colour_targets
+from ..nodes.targets import base_colour_targets
 from ..nodes.wiring import wire
 from ..properties import MATERIAL_MAPS, map_of
 from ..uids import find, remove_image
@@ -76,7 +76,7 @@ def _objects(uids: list[int]) -> list[Object]:
 def _wire(objects: list[Object], photo_uid: int, albedo_uid: int) -> bool:
     photo, albedo = (find(bpy.data.images, uid) for uid in (photo_uid, albedo_uid))
     materials = dict.fromkeys(slot.material for item in objects for slot in item.material_slots if slot.material)
-    nodes = [target.node for target in _base_colour_targets(materials) if target.photo == photo]
+    nodes = [target.node for target in base_colour_targets(materials) if target.photo == photo]
     if not (photo and albedo and nodes):
         remove_image(albedo_uid)
         return False

@@ -1,0 +1,64 @@
+"""Having the worker write a material's maps as they are shown."""
+
+import re
+from collections.abc import Generator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...errors import UnshadeError
+from ..nodes.appearance import Appearance
+from ..nodes.photo_nodes import PhotoNodes
+from ..uids import find
+from . import sources
+from .job import Job
+from .results import stem_of
+
+
+@dataclass(frozen=True)
+class Order:
+    """It holds none of Blender's data, which an undo may free while the worker is at it."""
+
+    stem: str
+    source: str
+    """Tells this material's earlier exports, which may be replaced, from all other files."""
+    image_uids: dict[str, int]
+    arguments: dict[str, Any]
+
+    @classmethod
+    def of(cls, nodes: PhotoNodes, shown: Appearance) -> "Order":
+        source = f"{nodes.albedo.unshade.key} {(nodes.material or nodes.tree).name}"
+        uids = {role: image.session_uid for role, image in shown.images.items()}
+        arguments = {"adjustments": asdict(shown.adjustments), "constants": shown.constants}
+        return cls(stem_of(nodes.photo.image), source, uids, arguments)
+
+
+def write_maps(
+    job: Job, order: Order, folder: Path, preset: str | None = None, first_frame_only: bool = False
+) -> Generator[None, None, dict[str, list[Path]]]:
+    """The files, by the number of their UDIM tile or frame. That is empty for a single picture."""
+    layers, kinds = {}, {}
+    for role, uid in order.image_uids.items():
+        if not (image := find(bpy.data.images, uid)):
+            raise UnshadeError(f"its {role} was deleted meanwhile; export again")
+        kinds[role] = image.source
+        source = yield from sources.export(image, job.new_folder())
+        reading, is_numbered = source.for_worker()["reading"], kinds[role] in ("TILED", "SEQUENCE")
+        layers[role] = {_number(name) if is_numbered else "": (path, reading) for name, path in source.files.items()}
+    numbers = list(layers["albedo"])
+    written = {}
+    for number in job.each(numbers[:1] if first_frame_only and kinds["albedo"] == "SEQUENCE" else numbers):
+        files = {role: file for role, each in layers.items() if (file := each.get(number) or each.get(""))}
+        naming = {"stem": order.stem, "preset": preset, "source": order.source, "number": number}
+        paths = yield from job.call(
+            "blender.worker.appearance:write_maps", sources=files, folder=folder, **naming, **order.arguments
+        )
+        written[number] = [Path(path) for path in paths]
+    return written
+
+
+def _number(name: str) -> str:
+    """The last run of digits."""
+    return str(re.findall(r"\d+", f"0_{name}")[-1])

@@ -1,0 +1,114 @@
+"""What a material shows of a photo, read from its nodes: the images, and the numbers that change them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bpy.types import Image, Node, NodeSocket
+
+from ...maps import MAPS
+from ..properties import LAYER_MAPS, MATERIAL_MAPS
+from ..worker.adjustments import Adjustments
+from . import finish
+from .groups import SLIDERS, is_gltf_output
+from .photo_nodes import PhotoNodes
+
+SHADER_INPUTS = {"roughness": MAPS["roughness"].socket, "normal": MAPS["normal"].socket, "metallic": "Metallic"}
+
+
+@dataclass
+class Appearance:
+    images: dict[str, Image]
+    """By role."""
+    adjustments: Adjustments = field(default_factory=Adjustments)
+    constants: dict[str, float] = field(default_factory=dict)
+    """The shader's values where it has no map."""
+    left_out: list[str] = field(default_factory=list)
+    """The inputs that the user's own nodes compute, which only a bake can follow."""
+
+    def adjust(self, **changes: Any) -> None:
+        self.adjustments = replace(self.adjustments, **changes)
+
+
+def of_own_nodes(nodes: PhotoNodes) -> Appearance:
+    """The colour and the maps as they leave Unshade's nodes."""
+    shown = Appearance({"albedo": nodes.albedo.image})
+    if (layers := nodes.layers) and not layers.mute:
+        shadow, shading, colour = (_value(layers.inputs[name], shown) for name in SLIDERS)
+        shown.adjust(shadow=shadow, shading=shading, light_colour=colour[:3])
+        for role in LAYER_MAPS:
+            if getattr(shown.adjustments, role):
+                _take(shown, role, layers.inputs[MAPS[role].socket])
+    if blend := nodes.blend:
+        shown.adjust(strength=_value(blend.inputs["Strength"], shown))
+        if "Brightness" in blend.inputs:
+            shown.adjust(brightness=_value(blend.inputs["Brightness"], shown))
+        if not _take(shown, "mask", blend.inputs["Mask"]):
+            shown.adjust(strength=shown.adjustments.strength * blend.inputs["Mask"].default_value)
+        if shown.adjustments.strength != 1 or "mask" in shown.images:
+            _take(shown, "photo", blend.inputs["Photo"])
+    for role in MATERIAL_MAPS:
+        if (texture := nodes.texture(role)) and texture.image and _is_in_use(nodes, role, texture):
+            shown.images[role] = texture.image
+    if (node := nodes.converter("roughness")) and not node.mute:
+        shown.adjust(roughness=[_value(node.inputs[name], shown) for name in ("To Min", "To Max")])
+    return shown
+
+
+def of_material(nodes: PhotoNodes) -> Appearance:
+    """With the relief's depth, the shader's values, and the user's own maps that lie where the photo does."""
+    shown, shader = of_own_nodes(nodes), nodes.shader
+    shown.adjust(depth=finish.depth(nodes))
+    end = nodes.blend or nodes.delit
+    if not any(link.to_node.outputs[0].type == "SHADER" for link in end.outputs["Color"].links if link.to_node.outputs):
+        shown.left_out.append("colour")
+    inputs = {role: shader.inputs[name] for role, name in SHADER_INPUTS.items()} if shader else {}
+    if output := next(filter(is_gltf_output, nodes.tree.nodes), None):
+        inputs["ao"] = output.inputs[MAPS["ao"].socket]
+    if normal_map := nodes.converter("normal"):
+        shown.adjust(normal_strength=normal_map.inputs["Strength"].default_value)
+    for role, socket in inputs.items():
+        node = _source(socket)
+        if not node and role != "normal":
+            shown.constants[role] = socket.default_value
+        if not node or node in (nodes.texture(role), nodes.converter(role)):
+            continue
+        if node.type == "NORMAL_MAP":
+            shown.adjust(normal_strength=node.inputs["Strength"].default_value)
+            node = _source(node.inputs["Color"])
+        if _is_image(node) and _source(node.inputs["Vector"]) == _source(nodes.albedo.inputs["Vector"]):
+            shown.images[role] = node.image
+        else:
+            shown.left_out.append(role)
+    return shown
+
+
+def _is_in_use(nodes: PhotoNodes, role: str, texture: Node) -> bool:
+    """The relief counts also where this material has no place for it, since an engine's has."""
+    if entries := nodes.entries(role):
+        return not all(link.is_muted for link in entries)
+    return (role == "height" or texture.unshade.is_set_aside) and not nodes.albedo.unshade.show_photo
+
+
+def _source(socket: NodeSocket) -> Node | None:
+    node = next((link.from_node for link in socket.links if link.is_valid and not link.is_muted), None)
+    return _source(node.inputs[0]) if node and node.type == "REROUTE" else node
+
+
+def _is_image(node: Node | None) -> bool:
+    return bool(node and node.type == "TEX_IMAGE" and node.image)
+
+
+def _take(shown: Appearance, role: str, socket: NodeSocket) -> bool:
+    if _is_image(node := _source(socket)):
+        shown.images[role] = node.image
+    elif node:
+        shown.left_out.append(role)
+    return role in shown.images
+
+
+def _value(socket: NodeSocket, shown: Appearance) -> Any:
+    if node := _source(socket):
+        if node.type in ("VALUE", "RGB") and node.outputs[0].type == socket.type:
+            return node.outputs[0].default_value
+        shown.left_out.append(socket.name)
+    return socket.default_value
