@@ -54,6 +54,9 @@ def resize(pixels: Pixels, encoding: Encoding, is_light: bool, shape: Shape, per
 def resampled(pixels: Pixels, encoding: Encoding, is_light: bool, operation: Callable[["Image"], "Image"]) -> Pixels:
     """Put a map through an operation on float pictures. Colour under transparent pixels stays out of the result."""
     colours = colour_channels(pixels) if is_light else pixels.shape[2]
+    if colours == pixels.shape[2] and encoding.linear and not encoding.is_float:  # nothing to decode, and far quicker
+        image = operation(_image(pixels))
+        return image.numpy().reshape(image.height, image.width, -1)
     image = _decoded(pixels, encoding, colours)
     if has_alpha := colours < pixels.shape[2]:
         weight = image[colours].maxpair(1e-6)  # not 0, so that colour survives where all is transparent

@@ -9,7 +9,7 @@ from ...imaging.colour import Planes
 from ...imaging.encoding import FLOAT, Encoding, Pixels
 from ..resizing import bicubic, resampled
 from .guide import BRIGHTNESS, SLOPES
-from .repeats import structure, vertex
+from .repeats import vertex
 
 KNOTS = 9
 STRIPS = 12
@@ -83,8 +83,7 @@ def fall(guide: Planes) -> NDArray[np.float64]:
     along them.
     """
     rows, columns = guide.shape[1:]
-    edges = np.gradient(guide[[BRIGHTNESS, SLOPES.start - 1]], axis=1)
-    edges = np.concatenate([edges, np.abs(edges) - np.abs(edges).mean((1, 2), keepdims=True)])
+    edges = _level_edges(guide)
     starts = np.arange(STRIPS) * columns // STRIPS
     profiles = np.add.reduceat(edges, starts, 2).transpose(2, 1, 0)  # strip, row, plane
     profiles = profiles - profiles.mean(1, keepdims=True)
@@ -105,7 +104,7 @@ def fall(guide: Planes) -> NDArray[np.float64]:
 
 def unevenness(guide: Planes, period: int) -> NDArray[np.float64]:
     """How much lower, in rows, the pattern at each knot comes again after `period` columns; 0 if it does not."""
-    rows, planes = guide.shape[1], structure(guide)
+    rows, planes = guide.shape[1], _level_edges(guide)
     first, second = planes[..., :-period], planes[..., period:]
     reach, windows = max(2, int(UNEVEN * rows)), _windows(rows)
     shifts = np.arange(-reach, reach + 1)
@@ -124,6 +123,14 @@ def unevenness(guide: Planes, period: int) -> NDArray[np.float64]:
         return np.zeros(KNOTS)
     padded = np.pad(match, [(0, 0), (1, 1)], "edge")
     return shifts[path] + np.array([vertex(scores[at : at + 3]) for scores, at in zip(padded, path, strict=True)])
+
+
+def _level_edges(guide: Planes) -> Planes:
+    """The edges that run along the rows, with their sign and without."""
+    edges = np.gradient(guide[[BRIGHTNESS, SLOPES.start]], axis=1)
+    edges = (edges[..., 1:-1, :] * 2 + edges[..., 2:, :] + edges[..., :-2, :]) / 4
+    edges = np.pad(edges, [(0, 0), (1, 1), (0, 0)])
+    return np.concatenate([edges, np.abs(edges) - np.abs(edges).mean((1, 2), keepdims=True)])
 
 
 def _windows(rows: int) -> NDArray[np.float32]:

@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...imaging import filters
 from ...imaging.colour import Planes
 from . import seams
-from .guide import BRIGHTNESS, SLOPES
+from .guide import BRIGHTNESS, HEIGHT, SLOPES
 
 CANDIDATES = 12
-PATTERN, SIZE = 2.0, 0.35  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
+BLUR = 1.5  # pixels, by which a joint may miss its repeat
+EDGES = 1.5  # the weight of where edges are, against which way they step
+PATTERN, SIZE = 3.0, 0.35  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
 TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
 
 
@@ -16,9 +19,9 @@ def period(guide: Planes, shortest: int, longest: int) -> float:
     """In the guide's columns, and to a fraction of one where a pattern repeats."""
     width = guide.shape[2]
     match = _match(structure(guide))
-    lags = np.arange(shortest, longest + 1)
-    overlaps = (width - lags) / width
-    fit = match[lags] * overlaps / (overlaps + TRUSTED) + _continuation(match, lags)
+    lags, overlaps = np.arange(shortest, longest + 1), 1 - np.arange(width) / width
+    trusted = match * overlaps / (overlaps + TRUSTED)
+    fit = (trusted + _continuation(trusted))[lags]
     merit = PATTERN * fit + SIZE * lags / width
     peaks = np.flatnonzero((fit >= np.r_[-np.inf, fit[:-1]]) & (fit >= np.r_[fit[1:], -np.inf]))
     spread = np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)
@@ -29,11 +32,13 @@ def period(guide: Planes, shortest: int, longest: int) -> float:
 
 
 def structure(guide: Planes) -> Planes:
-    """The guide with its edges, which repeat even where each brick has a colour of its own."""
-    edges = np.stack([np.hypot(*np.gradient(guide[BRIGHTNESS])), np.hypot(*guide[SLOPES])])
-    edges = np.sqrt(edges)
-    edges -= edges.mean((1, 2), keepdims=True)
-    return np.concatenate([guide, edges / (edges.std((1, 2), keepdims=True) + np.float32(0.1))])
+    """The edges that cross the rows, such as a wall's head joints. They repeat even where each brick has its own colour."""
+    planes = filters.blur(guide[[BRIGHTNESS, HEIGHT, SLOPES.stop - 1]], BLUR)
+    planes[:2] = np.gradient(planes[:2], axis=2)
+    planes /= planes.std((1, 2), keepdims=True) + np.float32(0.02)
+    strength = np.sqrt(np.square(planes).sum(0, keepdims=True))
+    strength -= filters.blur(strength, len(strength[0]) / 16)
+    return np.concatenate([planes, strength * np.float32(EDGES)]).clip(-4, 4)
 
 
 def vertex(scores: NDArray[np.floating]) -> float:
@@ -56,13 +61,11 @@ def _match(planes: Planes) -> NDArray[np.float64]:
     return sums / np.sqrt(energy.cumsum()[::-1] * energy[::-1].cumsum()[::-1])
 
 
-def _continuation(match: NDArray[np.float64], lags: NDArray[np.intp]) -> NDArray[np.float64]:
+def _continuation(match: NDArray[np.float64]) -> NDArray[np.float64]:
     """How well the pattern's rhythm goes on across the wrap, for a tile of each width.
 
     Pixels that are d apart across the wrap were width - d apart in the photo, and should match as others d apart do.
     This reads the whole picture, so it tells one course from two where an overlap is too narrow to.
     """
-    near = np.arange(1, len(match) // 3)
-    wanted, found = match[near], match[lags[:, None] - near]
-    agreement = found @ wanted / np.sqrt((np.square(found).sum(1) + 1e-9) * (wanted @ wanted + 1e-9))
-    return agreement * np.sqrt(np.square(found).mean(1))
+    rhythm = match * (np.arange(len(match)) > 3 * BLUR)
+    return np.convolve(rhythm, rhythm)[: len(match)] / np.sqrt((rhythm @ rhythm) * (match @ match) + 1e-9)

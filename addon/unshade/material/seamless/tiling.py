@@ -11,7 +11,7 @@ from ...maps import MAPS
 from ...pipeline.map_set import MapSet
 from .. import perspective
 from ..resizing import Shape, decode_finite, encode_light, resized, shape_of
-from .guide import logarithm
+from .guide import grid, logarithm
 from .join import Join, Values
 from .layout import Cut, Indices, Layout
 
@@ -58,10 +58,7 @@ class _Piece:
         self.join = join
         self.channels = colour_channels(pixels) if is_light else pixels.shape[2]
         self.result = np.empty((*cut.tile, pixels.shape[2]), pixels.dtype)
-        grid = (
-            ((np.arange(n) + 0.5) * side / n).astype(np.intp) for n, side in zip(join.coarse, cut.tile, strict=True)
-        )
-        sample = self._decoded(self.source.take(cut.indices(*grid), 0))
+        sample = self._decoded(self.source.take(cut.indices(*map(grid, join.coarse, cut.tile)), 0))
         self.mean, self.peak = float(sample.mean()), max(1.0, float(sample.max()))
         self.coarse, self.fine = join.correction(lambda at: self._levels(self._decoded(self.source.take(at, 0))))
         self.coarse -= _blotches(self._levels(sample) + self.coarse)
