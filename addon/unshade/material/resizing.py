@@ -55,7 +55,7 @@ def resampled(pixels: Pixels, encoding: Encoding, is_light: bool, operation: Cal
     """Put a map through an operation on float pictures. Colour under transparent pixels stays out of the result."""
     colours = colour_channels(pixels) if is_light else pixels.shape[2]
     if colours == pixels.shape[2] and encoding.linear and not encoding.is_float:  # nothing to decode, and far quicker
-        image = operation(_image(pixels))
+        image = operation(as_image(pixels))
         return image.numpy().reshape(image.height, image.width, -1)
     image = _decoded(pixels, encoding, colours)
     if has_alpha := colours < pixels.shape[2]:
@@ -104,14 +104,14 @@ def _decoded(pixels: Pixels, encoding: Encoding, colours: int) -> "Image":
     if pixels.itemsize > 2:
         values = decode_finite(pixels, encoding)
         values[..., colours:] = decode_finite(pixels[..., colours:], encoding.plain)
-        return _image(values)
+        return as_image(values)
     # A table decodes on demand, and also reads float16, which libvips lacks.
     codes = np.arange(256**pixels.itemsize, dtype=f"u{pixels.itemsize}")
     table = np.stack([decode_finite(codes.view(pixels.dtype), each) for each in encodings], 1)
-    return _image(pixels.view(codes.dtype)).maplut(_image(table[None]))
+    return as_image(pixels.view(codes.dtype)).maplut(as_image(table[None]))
 
 
-def _image(pixels: Pixels) -> "Image":
+def as_image(pixels: Pixels) -> "Image":
     from pyvips import Image
 
     rows, columns, channels = pixels.shape

@@ -1,14 +1,10 @@
 """Levelling courses that slope, fan out or sag a little, so that they meet again across the wrap."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ...imaging.colour import Planes
-from ...imaging.encoding import FLOAT, Encoding, Pixels
-from ..resizing import bicubic, resampled
-from .guide import BRIGHTNESS, SLOPES
+from .guide import BRIGHTNESS, SLOPE_DOWN
 from .repeats import vertex
 
 KNOTS = 9
@@ -18,62 +14,6 @@ COHERENT = 0.12  # the correlation between strips from which lines are taken for
 MATCHED = 0.3  # and that between the two sides of an overlap, from which a pattern is taken to go on
 GAIN = 0.03  # the least gain in either that is worth resampling for
 UNEVEN = 0.015  # the most that single courses are moved to meet, as a share of the height
-
-
-@dataclass(frozen=True)
-class Warp:
-    """With x and y from 0 to 1, the point x, y is taken from x + (y - ½) lean(x), y + (x - ½) fall(y)."""
-
-    fall: NDArray[np.float64]
-    lean: NDArray[np.float64]
-    """Each at evenly spaced knots."""
-
-    @property
-    def is_idle(self) -> bool:
-        return not (self.fall.any() or self.lean.any())
-
-    def source(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        return x + (y - 0.5) * _between(self.lean, x), y + (x - 0.5) * _between(self.fall, y)
-
-    def inside(self, rows: int, columns: int) -> tuple[slice, slice]:
-        """The part of a warped picture that all comes from within the source."""
-        down, across = (
-            slice(
-                *(
-                    int(edge)
-                    for edge in (np.ceil(side * abs(knots[:2]).max() / 2), side - side * abs(knots[-2:]).max() / 2)
-                )
-            )
-            for side, knots in ((rows, self.fall), (columns, self.lean))
-        )
-        return down, across
-
-    def apply(
-        self, pixels: Pixels, encoding: Encoding, is_light: bool, mix: NDArray[np.float64] | None = None
-    ) -> Pixels:
-        """`mix` is a matrix for the channels."""
-        if self.is_idle:
-            return pixels
-        import pyvips
-
-        rows, columns = pixels.shape[:2]
-        y, x = (np.arange(rows)[:, None] + 0.5) / rows, (np.arange(columns)[None] + 0.5) / columns
-
-        def spread(*bands: NDArray[np.float64]) -> pyvips.Image:
-            line = pyvips.Image.new_from_array(np.dstack(bands).astype(np.float32))
-            return line.zoom(columns // line.width, rows // line.height)
-
-        across = spread(_between(self.lean, x) * columns, (x - 0.5) * rows)
-        index = pyvips.Image.xyz(columns, rows) + across * spread(y - 0.5, _between(self.fall, y))
-
-        def warp(image: pyvips.Image) -> pyvips.Image:
-            image = image.mapim(index, interpolate=bicubic(), extend="copy")
-            return image if mix is None else image.recomb(mix.tolist())
-
-        return resampled(pixels, encoding.plain, is_light, warp)
-
-    def of_guide(self, guide: Planes) -> Planes:
-        return np.ascontiguousarray(np.moveaxis(self.apply(np.moveaxis(guide, 0, 2), FLOAT, False), 2, 0))
 
 
 def fall(guide: Planes) -> NDArray[np.float64]:
@@ -127,7 +67,7 @@ def unevenness(guide: Planes, period: int) -> NDArray[np.float64]:
 
 def _level_edges(guide: Planes) -> Planes:
     """The edges that run along the rows, with their sign and without."""
-    edges = np.gradient(guide[[BRIGHTNESS, SLOPES.start]], axis=1)
+    edges = np.gradient(guide[[BRIGHTNESS, SLOPE_DOWN]], axis=1)
     edges = (edges[..., 1:-1, :] * 2 + edges[..., 2:, :] + edges[..., :-2, :]) / 4
     edges = np.pad(edges, [(0, 0), (1, 1), (0, 0)])
     return np.concatenate([edges, np.abs(edges) - np.abs(edges).mean((1, 2), keepdims=True)])
@@ -137,7 +77,3 @@ def _windows(rows: int) -> NDArray[np.float32]:
     """Row × knot: how much each row belongs to each knot."""
     distances = np.linspace(0, KNOTS - 1, rows)[:, None] - np.arange(KNOTS)
     return np.maximum(1 - np.abs(distances), 0).astype(np.float32)
-
-
-def _between(knots: NDArray[np.float64], at: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.interp(at, np.linspace(0, 1, len(knots)), knots)

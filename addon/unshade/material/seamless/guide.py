@@ -3,17 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...imaging import filters
 from ...imaging.colour import Planes
 from ...imaging.encoding import colour_channels
 from ...maps import HEIGHT_RANGE
 from ...pipeline.map_set import MapSet
 from .. import relief
 from ..resizing import Shape, decode_finite, shape_of
+from .blotches import broad
 
 SIDE = 400  # of a square guide
 SIDES = (64, 1024)  # of any other
-BRIGHTNESS, HEIGHT, SLOPES = 0, 1, slice(2, 4)
-"""The guide's planes. The rest are the albedo's hue."""
+GAP, BRIGHTNESS, HEIGHT, SLOPE_DOWN, SLOPE_ACROSS = range(5)
+"""The guide's planes. The first is 1 in a gap between stones and 0 elsewhere, and two more hold the albedo's hue."""
 
 
 def guide(maps: MapSet) -> Planes:
@@ -21,15 +23,23 @@ def guide(maps: MapSet) -> Planes:
     sides = np.array(shape_of(maps))
     rows, columns = np.minimum(sides, np.rint(sides * SIDE / np.sqrt(sides.prod())).clip(*SIDES)).astype(int)
     albedo = _reduced(maps, "albedo", (rows, columns), colour_channels(maps.pixels["albedo"]))
-    colour = _detail(logarithm(albedo, albedo.mean()), 3)
+    colour = _detail(logarithm(albedo, albedo.mean()), 1)
     brightness = colour.mean(0, keepdims=True)
-    shape = np.zeros((3, rows, columns), np.float32)
+    colour = _scaled(np.concatenate([brightness, 1.5 * (colour - brightness)[::2]]), 0.03)
+    height, slopes = np.zeros_like(brightness), np.zeros((2, rows, columns), np.float32)
     if "slopes" in maps.pixels:
         slopes = _reduced(maps, "slopes", (rows, columns), 2)
-        height = relief.height(np.moveaxis(slopes, 0, 2), False) * np.float32(HEIGHT_RANGE * SIDE)
-        shape = np.concatenate([_scaled(_detail(height[None], 8), 0.15), _scaled(_detail(slopes, 3), 0.05) * 0.7])
-    colour = _scaled(np.concatenate([brightness, 1.5 * (colour - brightness)[::2]]), 0.03)
-    return np.concatenate([colour[:1], shape, colour[1:]])
+        height = relief.height(np.moveaxis(slopes, 0, 2), False)[None] * np.float32(HEIGHT_RANGE * SIDE)
+    gap = (_scaled(filters.blur(height, SIDE / 64) - height, 0.05) - 0.3).clip(0, 1)
+    height, slopes = _scaled(_detail(height, 3), 0.15), _scaled(_detail(slopes, 1), 0.05) * 0.7
+    return np.concatenate([gap, colour[:1], height, slopes, colour[1:]])
+
+
+def turned(guide: Planes) -> Planes:
+    """With rows for columns, so that what is written for one axis serves the other."""
+    order = np.arange(len(guide))
+    order[[SLOPE_DOWN, SLOPE_ACROSS]] = SLOPE_ACROSS, SLOPE_DOWN
+    return np.ascontiguousarray(guide.swapaxes(1, 2)[order])
 
 
 def logarithm(light: Planes, mean: float) -> Planes:
@@ -52,15 +62,8 @@ def _reduced(maps: MapSet, name: str, shape: Shape, channels: int) -> Planes:
     return (planes[..., ::2] + planes[..., 1::2]) / 4
 
 
-def _detail(planes: Planes, waves: int) -> Planes:
-    """Less a slope, and the cosines that make up to about this many half waves along each side."""
-
-    def basis(side: int) -> Planes:
-        at = (np.arange(side) + 0.5) / side
-        return np.linalg.qr(np.column_stack([at, np.cos(np.pi * np.outer(at, range(waves)))]))[0].astype(np.float32)
-
-    down, across = (basis(side) for side in planes.shape[1:])
-    return planes - down @ (down.T @ planes @ across) @ across.T
+def _detail(planes: Planes, waves: float) -> Planes:
+    return planes - broad(planes, (waves, waves))
 
 
 def _scaled(planes: Planes, faint: float) -> Planes:

@@ -8,8 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ...imaging import parallel, poisson, resample
+from ...imaging import filters, parallel, poisson, resample
 from ...imaging.colour import Planes
+from .guide import grid
 from .layout import Cut, Indices
 
 Values = NDArray[np.float32]
@@ -26,6 +27,9 @@ class Join:
     def __init__(self, cut: Cut) -> None:
         self.tile = rows, columns = cut.tile
         self.coarse = resample.shrunk_shape(cut.tile, np.clip(max(cut.tile) / COARSE, 1, WIDEST_CELL))
+        self._cut = cut
+        self.samples = cut.indices(*map(grid, self.coarse, cut.tile))
+        """The source's pixel in the middle of each coarse cell."""
         found = parallel.each(lambda band: _crossings(cut, band), parallel.bands(rows, columns, 1 << 17))
         self._ends, self._sources, self._strides = (np.concatenate(part, -1) for part in zip(*found, strict=True))
         self.band = self._band()
@@ -36,25 +40,40 @@ class Join:
         self._ends_in_band = np.searchsorted(self.band, self._ends.ravel())
         self._cells, self._weights = self._bilinear(self.band)
 
-    def correction(self, read: Callable[[Indices], Values]) -> tuple[Planes, Values]:
+    def correction(self, read: Callable[[Indices], Values], drift: Planes, reach: float) -> tuple[Planes, Values]:
         """What to add to a map: a coarse field, and on top of that a value at each point of the band.
 
-        `read` gives the map's values at pixels of the source.
+        `read` gives the map's values at pixels of the source. `drift` spans the source at any size, and is taken out.
+        What is left of the step fades within `reach` of the longer side, so a mismatch leaves no broad smudge.
         """
+
+        def drift_at(indices: Indices) -> Values:
+            y, x = (
+                (at + 0.5) * n / side - 0.5
+                for at, n, side in zip(
+                    np.divmod(indices, self._cut.source[1]), drift.shape[1:], self._cut.source, strict=True
+                )
+            )
+            return filters.sample(drift, x, y)
+
+        def solve(channel: int) -> tuple[Planes, Values]:
+            ends = self._ends_in_band
+            spread = (self._weights[:, ends] * np.r_[-evened[channel], evened[channel]]).ravel()
+            source = np.bincount(self._cells[:, ends].ravel(), spread, self.coarse[0] * self.coarse[1])
+            coarse = poisson.solve(
+                source.reshape(self.coarse).astype(np.float32), "periodic", (reach * max(self.coarse)) ** -2
+            )
+            coarse -= level[channel]
+            smooth = (coarse.take(self._cells) * self._weights).sum(0)
+            wanted = np.bincount(ends, np.r_[-excess[channel], excess[channel]], len(self.band)).astype(np.float32)
+            return coarse, self._conjugate_gradients(wanted * self._is_inner - self._laplacian(smooth))
+
         before, after = self._sources
         # The step becomes the mean of the two that the photo has there, one from each side.
         excess = (read(after) + read(after - self._strides) - read(before) - read(before + self._strides)) / 2
-        coarse, fine = zip(*parallel.each(self._solve, excess), strict=True)
+        evened, level = excess - drift_at(after) + drift_at(before), drift_at(self.samples)
+        coarse, fine = zip(*parallel.each(solve, range(len(excess))), strict=True)
         return np.stack(coarse), np.stack(fine)
-
-    def _solve(self, excess: Values) -> tuple[Planes, Values]:
-        ends, charges = self._ends_in_band, np.concatenate([-excess, excess])
-        spread = (self._weights[:, ends] * charges).ravel()
-        source = np.bincount(self._cells[:, ends].ravel(), spread, self.coarse[0] * self.coarse[1])
-        coarse = poisson.solve(source.reshape(self.coarse).astype(np.float32), "periodic")
-        smooth = (coarse.take(self._cells) * self._weights).sum(0)
-        wanted = np.bincount(ends, charges, len(self.band)).astype(np.float32) * self._is_inner
-        return coarse, self._conjugate_gradients(wanted - self._laplacian(smooth))
 
     def _conjugate_gradients(self, residual: Values) -> Values:
         solution, direction, size = np.zeros_like(residual), residual.copy(), residual @ residual

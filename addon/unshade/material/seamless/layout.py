@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..resizing import Shape
-from .courses import Warp
+from .warp import Warp
 
 Indices: TypeAlias = NDArray[np.intp]
 
@@ -25,6 +25,8 @@ class Layout:
     """The same in each column, evenly spaced over the tile's width. It is closed."""
     origin: tuple[float, float]
     """The top left corner of the main crop, which the seams wind about."""
+    blotches: tuple[float, float]
+    """The number of waves down and across the picture, up to which a change is evened out."""
 
     def tile_shape(self, shape: Shape) -> Shape:
         return round(self.kept[0] * shape[0]), round(self.kept[1] * shape[1])

@@ -6,39 +6,60 @@ from numpy.typing import NDArray
 from ...imaging import filters
 from ...imaging.colour import Planes
 from . import seams
-from .guide import BRIGHTNESS, HEIGHT, SLOPES
+from .guide import BRIGHTNESS, HEIGHT, SLOPE_ACROSS, SLOPE_DOWN
 
 CANDIDATES = 12
+REGULAR = 0.25  # the match from which a pattern is taken to repeat
 BLUR = 1.5  # pixels, by which a joint may miss its repeat
-EDGES = 1.5  # the weight of where edges are, against which way they step
+EDGES = (1.5, 2.0)  # the weight of where edges are, against which way they step
 PATTERN, SIZE = 3.0, 0.35  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
 TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
 
 
-def period(guide: Planes, shortest: int, longest: int) -> float:
-    """In the guide's columns, and to a fraction of one where a pattern repeats."""
+def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
+    """The width to cut to, in the guide's columns, and that of one repeat, which is 0 if nothing repeats."""
     width = guide.shape[2]
     match = _match(structure(guide))
     lags, overlaps = np.arange(shortest, longest + 1), 1 - np.arange(width) / width
     trusted = match * overlaps / (overlaps + TRUSTED)
     fit = (trusted + _continuation(trusted))[lags]
     merit = PATTERN * fit + SIZE * lags / width
-    peaks = np.flatnonzero((fit >= np.r_[-np.inf, fit[:-1]]) & (fit >= np.r_[fit[1:], -np.inf]))
+    peaks = _peaks(fit)
     spread = np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)
     tried = np.union1d(peaks[np.argsort(-merit[peaks], kind="stable")[:CANDIDATES]], spread)
     costs = seams.cheapest([seams.cost(guide, lag) for lag in lags[tried]])
     best = int(lags[tried][(merit[tried] - costs / np.median(costs)).argmax()])
-    return float(np.clip(best + vertex(match[best - 1 : best + 2]), shortest, longest))
+    return float(np.clip(best + vertex(match[best - 1 : best + 2]), shortest, longest)), _repeat(trusted)
 
 
 def structure(guide: Planes) -> Planes:
-    """The edges that cross the rows, such as a wall's head joints. They repeat even where each brick has its own colour."""
-    planes = filters.blur(guide[[BRIGHTNESS, HEIGHT, SLOPES.stop - 1]], BLUR)
-    planes[:2] = np.gradient(planes[:2], axis=2)
-    planes /= planes.std((1, 2), keepdims=True) + np.float32(0.02)
-    strength = np.sqrt(np.square(planes).sum(0, keepdims=True))
-    strength -= filters.blur(strength, len(strength[0]) / 16)
-    return np.concatenate([planes, strength * np.float32(EDGES)]).clip(-4, 4)
+    """The picture's edges, which repeat even where each brick has a colour of its own.
+
+    Those that cross the rows count with their sign. Those along the rows tell a running bond's two courses apart.
+    """
+    brightness, height, down, across = filters.blur(guide[[BRIGHTNESS, HEIGHT, SLOPE_DOWN, SLOPE_ACROSS]], BLUR)
+    crossing, along = (
+        _standardised(np.stack([np.gradient(brightness, axis=axis), np.gradient(height, axis=axis), slope]))
+        for axis, slope in ((1, across), (0, down))
+    )
+    strength = np.stack([np.linalg.norm(crossing, axis=0), filters.blur(np.linalg.norm(along, axis=0), 2 * BLUR)])
+    strength -= filters.blur(strength, max(guide.shape) / 12)
+    return np.concatenate([crossing, strength * np.float32(EDGES)[:, None, None]]).clip(-4, 4)
+
+
+def _peaks(scores: NDArray[np.float64]) -> NDArray[np.intp]:
+    return np.flatnonzero((scores >= np.r_[-np.inf, scores[:-1]]) & (scores >= np.r_[scores[1:], -np.inf]))
+
+
+def _repeat(match: NDArray[np.float64]) -> int:
+    """The least shift that matches about as well as any."""
+    peaks = _peaks(match)[1:]
+    strong = peaks[match[peaks] > max(REGULAR, 0.7 * match[peaks].max(initial=0))]
+    return int(strong[0]) if len(strong) else 0
+
+
+def _standardised(planes: Planes) -> Planes:
+    return planes / (planes.std((1, 2), keepdims=True) + np.float32(0.02))
 
 
 def vertex(scores: NDArray[np.floating]) -> float:

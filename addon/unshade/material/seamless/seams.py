@@ -4,23 +4,37 @@ A seam runs from top to bottom. Each row has one place where it is cut, which ma
 above, so that a seam can follow a bed joint sideways. Place i lies between the overlap's columns i and i + 1.
 """
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...imaging.colour import Planes
 from ...imaging.poisson import Field
-from .guide import HEIGHT
+from .guide import GAP
 
 LENGTH = 0.1  # the cost of any step, which keeps a seam from wandering
-EXPOSED = 0.6  # the cost of crossing high ground, against that of a difference
+EXPOSED = 1.5  # the cost of crossing a stone, against that of a difference
+HIDDEN = 0.5  # the share of a difference that a gap hides
 BARRED = 1e6
 
 
 def cost(guide: Planes, period: int) -> Field:
-    """Of cutting at each pixel of the overlap: low where the two sides look alike, and where both are in a gap."""
+    """Of cutting at each pixel of the overlap: low where the two sides look alike, and just past a gap in either,
+    where a stone ends as it would anyway."""
     first, second = guide[..., :-period], guide[..., period:]
-    difference = np.sqrt(np.square(first - second).sum(0))
-    return LENGTH + difference + EXPOSED * (np.maximum(first[HEIGHT], second[HEIGHT]) + 1.5).clip(0, 2)
+    difference = np.sqrt(np.square(first[GAP + 1 :] - second[GAP + 1 :]).sum(0))
+    # Left of the seam the tile shows the second side, and right of it the first.
+    sheltered = np.maximum(_beside(second[GAP]), _beside(first[GAP, :, ::-1])[:, ::-1])
+    return LENGTH + difference * (1 - HIDDEN * sheltered) + EXPOSED * (1 - sheltered)
+
+
+def _beside(gap: Field) -> Field:
+    """The most of a gap that lies up to two pixels to the left, above or below."""
+    padded = np.pad(gap, [(2, 2), (2, 0)])
+    return reduce(
+        np.maximum, [padded[2:-2, 2:], padded[2:-2, 1:-1], padded[2:-2, :-2], padded[:-4, 2:], padded[4:, 2:]]
+    )
 
 
 def cheapest(costs: list[Field]) -> NDArray[np.float64]:

@@ -6,16 +6,19 @@ import numpy as np
 
 from ...imaging import parallel, resample
 from ...imaging.colour import Planes
-from ...imaging.encoding import Encoding, Pixels, colour_channels
+from ...imaging.encoding import Pixels, colour_channels
 from ...maps import MAPS
 from ...pipeline.map_set import MapSet
 from .. import perspective
 from ..resizing import Shape, decode_finite, encode_light, resized, shape_of
+from .blotches import blotches
 from .guide import grid, logarithm
 from .join import Join, Values
 from .layout import Cut, Indices, Layout
 
-BLOTCHES = 2.5  # waves across the tile, up to which a change is a blotch
+SAMPLES = 256  # along a side, in which blotches are sought
+REACH = 1 / 60  # of the longer side, over which a step at the seam is spread
+SLOPES_REACH = 1 / 200  # less, since a seam in a gap parts steep slopes, and spreading those would tilt whole stones
 
 
 def tiled(maps: MapSet, layout: Layout, shape: Shape) -> MapSet:
@@ -24,13 +27,8 @@ def tiled(maps: MapSet, layout: Layout, shape: Shape) -> MapSet:
         rows, columns = (max(side + 2, round(side / kept)) for side, kept in zip(shape, layout.kept, strict=True))
         maps = resized(maps, (rows, columns))
     cut = Cut(layout, shape_of(maps), shape)
-    join, rows, columns = Join(cut), *cut.source
-    turn = np.array([[1, layout.warp.lean.mean() * columns / rows], [layout.warp.fall.mean() * rows / columns, 1]])
-    pieces = {}
-    for name, pixels in maps.pixels.items():
-        encoding, is_light = maps.encodings[name], MAPS[name].content != "data"
-        level = layout.warp.apply(pixels, encoding, is_light, turn if name == "slopes" else None)
-        pieces[name] = _Piece(level, encoding, is_light, name != "slopes" and not is_light, cut, join)
+    join, maps = Join(cut), layout.warp.maps(maps)
+    pieces = {name: _Piece(maps, name, join, layout.blotches) for name in maps.pixels}
 
     def fill(band: slice) -> None:
         indices = cut.indices(np.arange(band.start, band.stop), np.arange(shape[1]))
@@ -46,28 +44,20 @@ def tiled(maps: MapSet, layout: Layout, shape: Shape) -> MapSet:
 class _Piece:
     """One map. Light is corrected by a factor, and data by a term; alpha is only cut."""
 
-    def __init__(
-        self, pixels: Pixels, encoding: Encoding, is_light: bool, is_share: bool, cut: Cut, join: Join
-    ) -> None:
-        self.source, self.encoding, self.is_light, self.is_share = (
-            pixels.reshape(-1, pixels.shape[2]),
-            encoding,
-            is_light,
-            is_share,
-        )
-        self.join = join
-        self.channels = colour_channels(pixels) if is_light else pixels.shape[2]
-        self.result = np.empty((*cut.tile, pixels.shape[2]), pixels.dtype)
-        sample = self._decoded(self.source.take(cut.indices(*map(grid, join.coarse, cut.tile)), 0))
-        self.mean, self.peak = float(sample.mean()), max(1.0, float(sample.max()))
-        self.coarse, self.fine = join.correction(lambda at: self._levels(self._decoded(self.source.take(at, 0))))
-        self.coarse -= _blotches(self._levels(sample) + self.coarse)
-        if is_light:
-            before, after = (
-                np.maximum(light, 0).mean((1, 2), keepdims=True) + 1e-20
-                for light in (sample, sample * np.exp(self.coarse))
-            )
-            self.coarse += np.log(before / after)
+    def __init__(self, maps: MapSet, name: str, join: Join, waves: tuple[float, float]) -> None:
+        pixels, self.encoding, self.join = maps.pixels[name], maps.encodings[name], join
+        self.is_light, self.is_signed = MAPS[name].content != "data", name == "slopes"
+        self.source = pixels.reshape(-1, pixels.shape[2])
+        self.channels = colour_channels(pixels) if self.is_light else pixels.shape[2]
+        self.result = np.empty((*join.tile, pixels.shape[2]), pixels.dtype)
+
+        whole = self._decoded(pixels[np.ix_(*(grid(min(side, SAMPLES), side) for side in pixels.shape[:2]))])
+        self.mean, self.peak = float(whole.mean()), max(1.0, float(whole.max()))
+        drift, reach = blotches(self._levels(whole), waves), SLOPES_REACH if self.is_signed else REACH
+        self.coarse, self.fine = join.correction(lambda at: self._levels(self._read(at)), drift, reach)
+        if self.is_light:  # the mean colour stays
+            light = np.maximum(self._read(join.samples), 1e-20)
+            self.coarse += np.log(light.mean((1, 2)) / (light * np.exp(self.coarse)).mean((1, 2)))[:, None, None]
 
     def fill(self, band: slice, indices: Indices) -> None:
         (rows, columns), (cells_down, cells_across) = self.join.tile, self.join.coarse
@@ -84,28 +74,18 @@ class _Piece:
             encoded = encode_light(np.minimum(values * np.exp(change), np.maximum(values, self.peak)), self.encoding)
         else:
             values += change
-            encoded = self.encoding.encode(values.clip(0, 1) if self.is_share else values)
+            encoded = self.encoding.encode(values if self.is_signed else values.clip(0, 1))
         for channel, plane in enumerate(encoded):
             target[..., channel] = plane
+
+    def _read(self, indices: Indices) -> Values:
+        return self._decoded(self.source.take(indices, 0))
 
     def _decoded(self, pixels: Pixels) -> Planes:
         return decode_finite(np.moveaxis(pixels[..., : self.channels], -1, 0), self.encoding)
 
     def _levels(self, values: Values) -> Values:
         return logarithm(values, self.mean) if self.is_light else values
-
-
-def _blotches(planes: Planes) -> Planes:
-    """The few longest waves of a tile, without its mean."""
-    waves = np.arange(-6, 7)
-    down, across = (
-        np.exp(2j * np.pi * np.outer(waves, np.arange(side) / side)).astype(np.complex64) for side in planes.shape[1:]
-    )
-    sides = np.array(planes.shape[1:]) / min(planes.shape[1:])
-    frequency = np.hypot(waves[:, None] / sides[0], waves / sides[1])
-    response = np.exp(-((frequency / BLOTCHES) ** 4)) * (frequency > 0) / planes[0].size
-    spectrum = down.conj() @ planes @ across.conj().T * response
-    return (down.T @ spectrum.astype(np.complex64) @ across).real
 
 
 def _to_source(layout: Layout, cut: Cut) -> perspective.Homography:
