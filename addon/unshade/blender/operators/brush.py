@@ -41,7 +41,7 @@ class Brush(Tool):
         if is_pressed and (is_wheel or event.type.endswith("_BRACKET")):
             factor = GROWTH if event.type in ("RIGHT_BRACKET", "WHEELUPMOUSE") else 1 / GROWTH
             Brush.radius = float(np.clip(Brush.radius * factor, *RADII))
-        elif not self._squares and (event.type.startswith(NAVIGATION) or event.alt):
+        elif not self._squares and (event.type.startswith(NAVIGATION) or (event.alt and "MOUSE" in event.type)):
             return False
         elif (event.type == "LEFTMOUSE" and is_pressed) or (event.type == "MOUSEMOVE" and self._last is not None):
             self._paint()
@@ -54,7 +54,7 @@ class Brush(Tool):
 
     def draw(self) -> None:
         if self._squares:
-            fill(list(self._squares.values()), (*ACCENT[:3], 0.4))
+            fill(list(self._squares.values()), (*ACCENT[:3], 0.15))
         self.outline(self.mouse + CIRCLE * Brush.radius * self.scale, WHITE, 1.5)
         low, high = self.free_room()
         self.write("Paint roughly over the leftover shadow", [(low[0] + high[0]) / 2, low[1] + 24 * self.scale])

@@ -1,83 +1,84 @@
-"""The De-light button, `bpy.ops.unshade.delight()`, and what all operators that de-light have in common."""
-
-# Blender declares a property with a call in an annotation.
-# mypy: disable-error-code="valid-type"
+"""The De-light button, `bpy.ops.unshade.delight()`, which tells photos from scans."""
 
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from contextlib import suppress
 
 import bpy
-from bpy.props import BoolProperty, FloatVectorProperty
-from bpy.types import Context, Image
+from bpy.types import Context, Image, Object
 
-from ..client import previews
-from ..client.delighting import delight
+from ...errors import UnshadeError
 from ..client.job import Job
-from ..client.recipe import CHOICES, Recipe
-from ..client.results import drop_unused
-from ..nodes import wiring
-from ..nodes.photo_nodes import PhotoNodes
+from ..client.recipe import Recipe
 from ..nodes.targets import Target, active_targets, selected_targets
-from ..properties import OptionProperties
-from ..worker.protocol import Outcome
-from . import placement
-from .bookmarks import Bookmark, nodes_of
-from .modal import SteppingOperator, Steps
-
-EACH_CLICK = ("model", "whole_material", "tileable")
-"""These follow the panel at each click. The other choices stay with a photo once it has maps."""
-
-
-class WithRecipe(OptionProperties, SteppingOperator):
-    corners: FloatVectorProperty(
-        name="Corners",
-        description="x and y of four points, in the photo's pixels, clockwise from the top left; all 0 for none",
-        size=8,
-        options={"SKIP_SAVE", "HIDDEN"},
-    )
-    auto_corners: BoolProperty(
-        name="Straighten",
-        description="Find the plane from the photo's lines, and show it face on",
-        options={"SKIP_SAVE"},
-    )
-
-    def recipe(self, earlier: Recipe | None = None) -> Recipe:
-        panel = {name: getattr(bpy.context.scene.unshade, name) for name in (EACH_CLICK if earlier else CHOICES)}
-        return replace(earlier or Recipe(), **panel | self.arguments())
-
-    def arguments(self) -> dict[str, Any]:
-        """Those that were given, as fields of a recipe."""
-        given = {name: getattr(self, name) for name in CHOICES if self.properties.is_property_set(name)}
-        if self.auto_corners:
-            return given | {"corners": "auto"}
-        if self.properties.is_property_set("corners"):
-            return given | {"corners": tuple(self.corners) if any(self.corners) else None}
-        return given
+from ..properties import map_of
+from ..scans import delight as scans
+from ..scans.colouring import has_vertex_colours, photo_uids
+from ..uids import find
+from .bookmarks import Bookmark
+from .modal import Steps
+from .remaking import WithRecipe, remake
 
 
 class _Delight(WithRecipe):
     targets: Callable[[Context], Iterable[Target]]
 
+    @staticmethod
+    def objects(context: Context) -> list[Object]:
+        """Those that the click is about, any of which may be a scan."""
+        raise NotImplementedError
+
     @classmethod
     def require(cls, context: Context) -> None:
-        cls.targets(context)
+        try:
+            cls.targets(context)
+        except UnshadeError:
+            if not any(map(has_vertex_colours, cls.objects(context))):
+                raise
 
     def steps(self, job: Job) -> Steps:
-        targets = list(dict.fromkeys(self.targets(bpy.context)))
+        targets = []
+        with suppress(UnshadeError):  # then there are vertex colours
+            targets = list(dict.fromkeys(self.targets(bpy.context)))
+        bookmarks = [Bookmark.of(target) for target in targets]
         recipes = {target.photo.session_uid: self.recipe(Recipe.behind(target.photo)) for target in targets}
-        done, kept = yield from remake(job, [Bookmark.of(target) for target in targets], recipes)
+        plain = {target.photo.session_uid for target in targets if _is_plain(target.photo, recipes)}
+        found = yield from _find_scans(
+            job, [item for item in self.objects(bpy.context) if not photo_uids(item) & plain]
+        )
+        for uid in (uid for item in found for uid in photo_uids(item)):
+            recipes.pop(uid, None)
+
+        done: list[str] = []
+        kept: list[str] = []
+        for part in job.each([part for part in (found, recipes) if part]):
+            if part is recipes:
+                count, kept = yield from remake(job, bookmarks, recipes)
+                done += [f"{count} photo{'s' if count > 1 else ''}"] * bool(count)
+                continue
+            try:
+                done += ["the scan"] * bool((yield from scans.steps(job, found)))
+            except UnshadeError as error:
+                job.failures.append(str(error))
         own = f"; kept your own {' and '.join(kept)}" if kept else ""
-        return f"De-lit {done} photo{'s' if done > 1 else ''}{own}" if done else ""
+        return f"De-lit {' and '.join(done)}{own}" if done else ""
 
 
 class Delight(_Delight):
-    """Remove the sunlight and shadows from this photo, and use the result in its place"""
+    """Remove the sunlight and shadows from this photo or scan, and use the result in its place"""
 
     bl_idname = "unshade.delight"
     bl_label = "De-light"
     targets = staticmethod(active_targets)
+
+    @staticmethod
+    def objects(context: Context) -> list[Object]:
+        in_image_editor = getattr(context, "edit_image", None) or (context.area and context.area.type == "IMAGE_EDITOR")
+        meshes = _meshes(context.view_layer.objects if in_image_editor else [context.view_layer.objects.active])
+        try:
+            photos = {target.photo.session_uid for target in active_targets(context)}
+        except UnshadeError:
+            return [] if in_image_editor else meshes
+        return [item for item in meshes if photo_uids(item) & photos]
 
 
 class DelightSelected(_Delight):
@@ -87,38 +88,27 @@ class DelightSelected(_Delight):
     bl_label = "De-light Selected Objects"
     targets = staticmethod(selected_targets)
 
-
-def remake(
-    job: Job, bookmarks: list[Bookmark], recipes: dict[int, Recipe]
-) -> Generator[None, None, tuple[int, list[str]]]:
-    """Make the photos' maps and wire them. Returns how many were done, and what the materials had of their own."""
-    done, kept = 0, []
-    for result in (yield from delight(job, recipes, partial(_show_preview, bookmarks))):
-        photo, images = result.photo, result.images
-        nodes = nodes_of(bookmarks, photo)
-        is_loose = any(each.photo_uid == result.photo_uid and each.owner_uid is None for each in bookmarks)
-        if nodes or is_loose:
-            result.keep()
-            images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
-            placement.fit_planes(photo, result.outcome)
-            for node in nodes:
-                kept += wiring.wire(node, images)
-            _show_in_editor(photo, images["albedo"])
-            drop_unused(photo)
-            done += 1
-    return done, list(dict.fromkeys(kept))
+    @staticmethod
+    def objects(context: Context) -> list[Object]:
+        return _meshes(context.view_layer.objects.selected)
 
 
-def _show_preview(bookmarks: list[Bookmark], photo: Image, coarse: Outcome, load: Callable[[str], Image]) -> None:
-    for node in nodes_of(bookmarks, photo):
-        nodes = PhotoNodes.around(node)
-        for role in coarse.files if nodes else ["albedo"]:
-            texture = nodes.texture(role) if nodes else node
-            if texture and texture.image and (not nodes or texture.image.unshade.role == role):
-                previews.cover_image(texture, load(role))
+def _meshes(objects: Iterable[Object | None]) -> list[Object]:
+    return [item for item in objects if item and item.type == "MESH"]
 
 
-def _show_in_editor(photo: Image, albedo: Image) -> None:
-    space = bpy.context.space_data
-    if space and space.type == "IMAGE_EDITOR" and space.image == photo:
-        space.image = albedo
+def _is_plain(photo: Image, recipes: dict[int, Recipe]) -> bool:
+    """Whether it is known not to be a scan's atlas: from an earlier run, or from choices that no atlas allows."""
+    recipe, albedo = recipes[photo.session_uid], map_of(photo, "albedo")
+    is_shaped = recipe.tileable or recipe.model != Recipe.model or recipe.corners or recipe.seamless
+    return not scans.is_scan(photo) and bool(is_shaped or (albedo and albedo.unshade.aspect))
+
+
+def _find_scans(job: Job, objects: list[Object]) -> Generator[None, None, list[Object]]:
+    """With the other selected parts of a scan, which lay under the same light."""
+    seen = {item.session_uid for item in objects}
+    if not (uids := [item.session_uid for item in (yield from scans.scan_objects(job, objects))]):
+        return []
+    others = [item for item in bpy.context.view_layer.objects.selected if item.session_uid not in {*seen, *uids}]
+    uids += [item.session_uid for item in (yield from scans.scan_objects(job, others))]
+    return [item for uid in dict.fromkeys(uids) if (item := find(bpy.data.objects, uid))]

@@ -11,8 +11,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty
-from bpy.types import Context, Image, Node, PropertyGroup
+from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context, Image, Node
 
 from ...errors import UnshadeError
 from ...maps import MAPS
@@ -32,10 +32,7 @@ from .reshape import first_photos_targets
 from .tool import CIRCLE
 
 FIRST_TILE = 1001
-
-
-class StrokePoint(PropertyGroup):
-    uv: FloatVectorProperty(size=2, description="On the albedo: 0, 0 is its bottom left and 1, 1 its top right")
+FARTHEST = 100  # in UV units, which is past any UDIM tile
 
 
 class FixSpot(SteppingOperator):
@@ -45,7 +42,10 @@ class FixSpot(SteppingOperator):
     bl_label = "Fix Spot"
     activity = "Fixing"
 
-    stroke: CollectionProperty(type=StrokePoint, options={"SKIP_SAVE", "HIDDEN"})
+    stroke: StringProperty(
+        description='Points on the albedo, as in "0.2,0.5 0.4,0.5". Its bottom left is 0,0 and its top right 1,1',
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
     radius: FloatProperty(
         description="Of `stroke`, as a share of the albedo's longer side",
         default=0.05,
@@ -65,14 +65,12 @@ class FixSpot(SteppingOperator):
     def steps(self, job: Job) -> Steps:
         targets = first_photos_targets(bpy.context)
         bookmarks, (photo, node) = [Bookmark.of(target) for target in targets], (targets[0].photo, targets[0].node)
-        if self.stroke:
-            polygons = _widened(np.array([point.uv for point in self.stroke]), self.radius, map_of(photo, "albedo"))
-        elif job.is_watched and bpy.context.area:
+        if not self.stroke and job.is_watched and bpy.context.area:
             tool = _pick_up_brush(bpy.context, photo, node)
             yield from self.use(tool)
             polygons = [_folded(polygon, photo, node) for polygon in tool.polygons]
         else:
-            raise UnshadeError('there is no stroke; pass one, as in stroke=[{"uv": (0.2, 0.5)}, {"uv": (0.4, 0.5)}]')
+            polygons = _widened(_points(self.stroke), self.radius, map_of(photo, "albedo"))
         painted = _by_tile(polygons, photo.source == "TILED")
         if not (photo := (yield from repair(job, bookmarks[0].photo_uid, painted))):
             return ""
@@ -138,6 +136,14 @@ def _folded(polygon: Points, photo: Image, node: Node | None) -> Points:
     if photo.source == "TILED" or extension in ("CLIP", "EXTEND"):
         return polygon
     return np.where((extension == "MIRROR") & (repeat % 2 == 1), repeat + 1 - polygon, polygon - repeat)
+
+
+def _points(stroke: str) -> Points:
+    with suppress(ValueError):
+        points = np.array(stroke.replace(",", " ").split(), float).reshape(-1, 2)
+        if points.size and (np.abs(points) < FARTHEST).all():
+            return points
+    raise UnshadeError(f'"{stroke}" is no stroke; give the u and v of its points, as in stroke="0.2,0.5 0.4,0.5"')
 
 
 def _widened(path: Points, radius: float, albedo: Image) -> list[Points]:

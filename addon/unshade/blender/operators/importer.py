@@ -25,9 +25,9 @@ from ..client.worker_process import WORKER
 from ..nodes import wiring
 from ..uids import remove_image
 from ..worker.protocol import Outcome
-from . import placement
-from .delight import WithRecipe
+from . import editors, placement
 from .modal import SteppingOperator, Steps
+from .remaking import WithRecipe
 
 SUFFIXES = sorted(PHOTO_SUFFIXES)
 
@@ -95,8 +95,10 @@ class ImportPhoto(WithRecipe):
                 paths[uid] = Path(path)
                 unused.add(uid)
 
-        solid_views = [] if as_assets or not paths else placement.preview_materials()
-        job.cleanup.callback(placement.restore_shading, solid_views)
+        solid_views = [] if as_assets or not paths else editors.preview_materials()
+        job.cleanup.callback(editors.restore_shading, solid_views)
+        if job.is_watched and area and not as_assets:
+            editors.open_sidebar(area)
         recipes = dict.fromkeys(paths, replace(self.recipe(), upright=True))
         made = yield from delight(job, recipes, None if as_assets else partial(_show_preview, selected), as_assets)
         for result in made:

@@ -8,11 +8,12 @@ from ...errors import UnshadeError
 from ..client.recipe import Recipe
 from ..nodes.targets import active_targets
 from ..properties import SIZE_PRESETS
+from ..scans.delight import is_scan
 from ..sidebar import Section
 from .delight import DelightSelected
 from .fix import FixSpot
 from .importer import draw_options
-from .reshape import Reshape, SetCorners, is_scan
+from .reshape import Reshape, SetCorners
 
 
 class PhotoSection(Section):

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material, Mesh, Object, View3DShading
+from bpy.types import Image, Material, Mesh, Object
 
 from ..uids import find
 from ..worker.protocol import Outcome
@@ -77,27 +77,6 @@ def fit_planes(photo: Image, outcome: Outcome) -> None:
             mesh.vertices.foreach_set("co", _vertices(outcome.aspect).ravel())
             mesh[PLANE_ASPECT] = outcome.aspect
             mesh.update()
-
-
-def _shadings() -> dict[int, View3DShading]:
-    areas = bpy.context.screen.areas if bpy.context.screen else ()
-    return {area.as_pointer(): area.spaces.active.shading for area in areas if area.type == "VIEW_3D"}
-
-
-def preview_materials() -> list[tuple[int, str]]:
-    """Solid shading, which a new user starts in, shows no texture. Returns the views that changed, and from what."""
-    changed = []
-    for pointer, shading in _shadings().items():
-        if shading.type in ("SOLID", "WIREFRAME"):
-            changed.append((pointer, shading.type))
-            shading.type = "MATERIAL"
-    return changed
-
-
-def restore_shading(views: list[tuple[int, str]]) -> None:
-    for pointer, kind in views:
-        if shading := _shadings().get(pointer):
-            shading.type = kind
 
 
 def _shows(mesh: Mesh, photo: Image) -> bool:

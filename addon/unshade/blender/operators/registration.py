@@ -11,7 +11,7 @@ from . import delight, fix, importer, modal, panels, reshape, scan
 
 def register(registry: Registry) -> None:
     registry.classes(delight.Delight, delight.DelightSelected, importer.ImportPhoto, importer.DropPhoto)
-    registry.classes(reshape.Reshape, reshape.SetCorners, fix.StrokePoint, fix.FixSpot)
+    registry.classes(reshape.Reshape, reshape.SetCorners, fix.FixSpot)
     registry.classes(panels.ResolutionMenu, *sub_panels(panels.PhotoSection))
     scan.register(registry)
     registry.append(bpy.types.TOPBAR_MT_file_import, importer.draw_menu_entry)

@@ -13,39 +13,23 @@ from bpy.types import Context, Image, OperatorProperties
 from ...errors import UnshadeError
 from ..client.delighting import export
 from ..client.job import Job
-from ..client.recipe import Recipe
+from ..client.recipe import CHOICES, Recipe
 from ..nodes.targets import Target, active_targets
-from ..properties import OptionProperties, map_of
+from ..scans.delight import is_scan
 from .bookmarks import Bookmark
 from .corner_tool import CornerTool
-from .delight import WithRecipe, remake
 from .modal import Steps
+from .remaking import WithRecipe, remake
 
-SCAN = "unshade_scan"
 
-
-class Reshape(WithRecipe):
-    """Make this photo's maps again with one thing changed, and all else as it was"""
-
-    bl_idname = "unshade.reshape"
-    bl_label = "Change Maps"
-    activity = "Updating"
-
-    remove_fixes: BoolProperty(name="Remove Fixes", description="Forget the strokes of Fix Spot", options={"SKIP_SAVE"})
-
+class _Change(WithRecipe):
     @classmethod
     def require(cls, context: Context) -> None:
         if is_scan(first_photos_targets(context)[0].photo):
             raise UnshadeError("A scan's texture has to keep its layout")
 
-    @classmethod
-    def description(cls, _context: Context, given: OperatorProperties) -> str:
-        names = (name for name in (*OptionProperties.__annotations__, "remove_fixes") if given.is_property_set(name))
-        return next((str(given.bl_rna.properties[name].description) for name in names), "")
-
     def changed(self, job: Job, photo: Image, recipe: Recipe) -> Generator[None, None, Recipe]:
-        yield from ()
-        return replace(recipe, strokes="") if self.remove_fixes else recipe
+        raise NotImplementedError
 
     def steps(self, job: Job) -> Steps:
         targets = first_photos_targets(bpy.context)
@@ -57,7 +41,26 @@ class Reshape(WithRecipe):
         return f"Updated the maps of {name}" if done else ""
 
 
-class SetCorners(Reshape):
+class Reshape(_Change):
+    """Make this photo's maps again with one thing changed, and all else as it was"""
+
+    bl_idname = "unshade.reshape"
+    bl_label = "Change Maps"
+    activity = "Updating"
+
+    remove_fixes: BoolProperty(name="Remove Fixes", description="Forget the strokes of Fix Spot", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Context, given: OperatorProperties) -> str:
+        names = (name for name in (*CHOICES, "remove_fixes") if given.is_property_set(name))
+        return next((str(given.bl_rna.properties[name].description) for name in names), "")
+
+    def changed(self, job: Job, photo: Image, recipe: Recipe) -> Generator[None, None, Recipe]:
+        yield from ()
+        return replace(recipe, strokes="") if self.remove_fixes else recipe
+
+
+class SetCorners(_Change):
     """Drag four corners over the photo, to show a slanted surface face on"""
 
     bl_idname = "unshade.corners"
@@ -89,8 +92,3 @@ class SetCorners(Reshape):
 def first_photos_targets(context: Context) -> list[Target]:
     targets = active_targets(context)
     return [target for target in targets if target.photo == targets[0].photo]
-
-
-def is_scan(photo: Image) -> bool:
-    albedo = map_of(photo, "albedo")
-    return bool(albedo and albedo.get(SCAN))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,8 +33,12 @@ def remembered(key: Hashable, make: Callable[[], Value]) -> Value:
 def photo(path: str, how: Reading) -> tuple[Hashable, image_io.Loaded]:
     """The decoded file, and its key. That goes by content: a file's name and date can outlive its pixels."""
     with reporting(Path(path)), Path(path).open("rb") as file:
-        key = hashlib.file_digest(file, "sha1").digest(), Path(path).suffix, how
-    return key, remembered(key, lambda: image_io.load(Path(path), how))
+        content = hashlib.file_digest(file, "sha1").digest(), Path(path).suffix
+    loaded = remembered((content, how), lambda: image_io.load(Path(path), how))
+    if how.upright and not loaded.is_unlike_blenders:  # from now on it is asked for as any other texture is
+        _entries.pop((content, how), None)
+        how = replace(how, upright=False)
+    return (content, how), remembered((content, how), lambda: loaded)
 
 
 def _size(value: object) -> int:

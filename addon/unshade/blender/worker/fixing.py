@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import UnshadeError
 from ...imaging import parallel
-from ...imaging.encoding import Region
+from ...imaging.encoding import Pixels, Region
 from ...maps import MAPS
 from ...material import perspective
 from ...material.repair import repair
@@ -62,6 +62,13 @@ def repaired(maps: MapSet, strokes: list[Stroke]) -> MapSet:
         if (region := _region(stroke, maps)).any():
             maps = repair(maps, region)
     return maps
+
+
+def repaired_albedo(albedo: Pixels, photo: image_io.Loaded, name: str, strokes: list[dict[str, Any]]) -> Pixels:
+    """For an albedo that lies as the photo's file `name` does, and is stored alike."""
+    pixels = {"albedo": albedo, "photo": photo.pixels}
+    maps = MapSet(pixels, dict.fromkeys(pixels, photo.encoding), False, albedo.shape[1] / albedo.shape[0], np.eye(3))
+    return repaired(maps, [Stroke(**stroke) for stroke in strokes if stroke["tile"] == name]).pixels["albedo"]
 
 
 def _load(paths: dict[str, Path], readings: dict[str, Reading]) -> dict[str, image_io.Loaded]:

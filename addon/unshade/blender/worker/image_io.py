@@ -40,9 +40,9 @@ class Loaded:
 
 def load(path: Path, how: Reading) -> Loaded:
     """A .npy file holds an array of pixels."""
+    if how.upright and path.suffix != ".npy":
+        return _as_the_command_reads(path, how)
     stored = _read_array(path) if path.suffix == ".npy" else reading.read_stored(path)
-    if how.upright:
-        return _as_the_command_reads(path, stored, how)
     pixels, encoding = stored.pixels, Encoding.of(stored.pixels, how.linear)
     loaded = Loaded(pixels, encoding, how.alpha_mode, None, stored.orientation, stored.focal_length)
     if not _has_alpha(pixels):
@@ -80,10 +80,10 @@ def _read_array(path: Path) -> Stored:
     return Stored(np.load(path))
 
 
-def _as_the_command_reads(path: Path, stored: Stored, how: Reading) -> Loaded:
+def _as_the_command_reads(path: Path, how: Reading) -> Loaded:
     picture = reading.read(path)
     pixels, encoding = picture.pixels, picture.encoding
-    is_unlike = stored.is_converted or stored.orientation != 1 or encoding != Encoding.of(pixels, how.linear)
+    is_unlike = not picture.is_as_stored or encoding != Encoding.of(pixels, how.linear)
     if encoding.linear and not encoding.is_float:  # Blender would take a PNG of these for sRGB
         pixels, encoding = encoding.decode(pixels), FLOAT
     alpha_mode = "PREMUL" if encoding.is_float else "STRAIGHT"

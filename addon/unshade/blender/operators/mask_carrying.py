@@ -1,0 +1,33 @@
+"""Keeping a painted mask on the same stones when the maps are cut anew."""
+
+import bpy
+import numpy as np
+from bpy.types import Image
+
+from ...material.perspective import project
+from ..properties import map_of, mark
+from ..worker.protocol import Outcome
+
+
+def carry_mask_over(photo: Image, outcome: Outcome) -> None:
+    """Call it while the photo still has its earlier maps. What they did not show is de-lit."""
+    mask, albedo = map_of(photo, "mask"), map_of(photo, "albedo")
+    if not mask or not albedo or np.allclose(albedo.unshade.to_photo, outcome.to_photo) or not min(mask.size):
+        return
+    size = np.array(mask.size)
+    old = np.reshape(albedo.unshade.to_photo, (3, 3)) * [*(albedo.size / size), 1]
+    new = np.reshape(outcome.to_photo, (3, 3)) * [*([outcome.width, outcome.height] / size), 1]
+    places = np.floor(project(np.linalg.inv(old) @ new, np.indices(size).T + 0.5))
+    is_inside = ((places >= 0) & (places < size)).all(2)
+    before, after = np.ones((2, *size[::-1], 4), np.float32)
+    mask.pixels.foreach_get(before.ravel())
+    columns, rows = places[is_inside].astype(int).T
+    after[::-1][is_inside] = before[::-1][rows, columns]
+
+    # A new image, because an undo does not bring back the pixels of one that was changed.
+    name, mask.name, mask.unshade.role = mask.name, f"{mask.name} (earlier)", "painted"
+    carried = bpy.data.images.new(name, *size, is_data=True)
+    carried.pixels.foreach_set(after.ravel())
+    carried.pack()
+    mark(carried, "mask", photo=photo)
+    mask.user_remap(carried)
