@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
+from unshade.cli.outputs import is_output
 from unshade.io import drafts, png
 
 from tests.support.pictures import load, png_chunk, retouch, save, sunlit
@@ -33,7 +34,7 @@ def test_its_own_output_is_replaced_unless_a_byte_has_changed(run, photo, tmp_pa
     path = tmp_path / f"a{suffix}"
     run(photo, "-o", path)
     run(save(photo, sunlit(32, 32)), "-o", path)
-    assert load(path).shape == (32, 32, 3)
+    assert load(path).shape == (32, 32, 3) and is_output(path)
     data = bytearray(path.read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data)

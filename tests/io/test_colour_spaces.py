@@ -118,3 +118,12 @@ def test_stored_values_are_neither_turned_nor_converted(tmp_path, profile, is_co
     file = read_stored(path)
     assert np.array_equal(file.pixels, COLOURS) and (file.orientation, file.is_converted) == (6, is_converted)
     assert np.array_equal(read(path).pixels, np.rot90(COLOURS, -1)) != is_converted
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [b"junk", pyvips.Image.profile_load("p3")[:200], pyvips.Image.profile_load("cmyk")],
+    ids=["junk", "cut", "cmyk"],
+)
+def test_a_profile_that_cannot_apply_is_ignored_as_viewers_do(tmp_path, profile):
+    assert error(save(tmp_path / "a.tif", COLOURS, iccprofile=profile)) < 0.01

@@ -11,7 +11,8 @@ import pyvips
 import tifffile
 from PIL import ExifTags, Image, ImageCms, ImageOps
 from unshade import delight
-from unshade.io.reading import read
+from unshade.io.orientation import as_stored, upright
+from unshade.io.reading import read, read_stored
 
 from tests.support import pictures
 from tests.support.pictures import icc_profile, linear, load, png_chunk, save, srgb, sunlit, unit
@@ -109,6 +110,13 @@ def test_orientation_is_applied_once(copy, tmp_path, orientation, suffix):
     path = save(tmp_path / f"a{suffix}", PHOTO, exif=exif)
     assert error(copy(path), np.asarray(ImageOps.exif_transpose(Image.open(path)))) < 0.002
     assert Image.open(tmp_path / "copy.png").getexif().get(ExifTags.Base.Orientation, 1) == 1
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_stored_values_are_set_upright_and_back(tmp_path, orientation):
+    path = save(tmp_path / "a.tif", PHOTO, extratags=[(274, "H", 1, orientation)])
+    turned = upright(read_stored(path).pixels, orientation)
+    assert np.array_equal(turned, read(path).pixels) and np.array_equal(as_stored(turned, orientation), PHOTO)
 
 
 def test_orientation_in_a_tiff(copy, tmp_path):

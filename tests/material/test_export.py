@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from unshade import UnshadeError
 from unshade.imaging.encoding import FLOAT, Encoding
 from unshade.material.export import export
 from unshade.pipeline.map_set import MapSet
@@ -78,3 +79,15 @@ def test_a_tile_keeps_its_number_and_a_metallic_map_overrides_the_value(tmp_path
     (packed,), (alone,) = (export(maps, tmp_path, "a", preset, source="a", number="1002") for preset in ("godot", None))
     assert (packed.name, alone.name) == ("a_orm.1002.png", "a_metallic.1002.png")
     assert np.array_equal(load(packed)[..., 2], load(alone)) and np.abs(unit(load(alone)) - AO[..., 0]).max() < 0.002
+
+
+def test_a_grey_albedo_goes_to_an_engine_as_rgb(tmp_path):
+    maps = replace(MAPS, pixels={"albedo": sunlit()[..., :1]})
+    assert np.array_equal(load(export(maps, tmp_path, "a", "unity", source="a")[0]), sunlit()[..., [0, 0, 0]])
+
+
+@pytest.mark.parametrize("folder", ["file", "x" * 300])
+def test_a_folder_that_cannot_be_made_is_named(tmp_path, folder):
+    (tmp_path / "file").touch()
+    with pytest.raises(UnshadeError, match="cannot be written"):
+        export(only("albedo"), tmp_path / folder, "a", source="a")

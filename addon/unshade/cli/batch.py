@@ -20,7 +20,6 @@ from ..io.writing import Files, write
 from ..material.export import encoding_of
 from ..material.presets import Texture
 from ..options import Options
-from ..pipeline.runtime import Model
 from .outputs import Outputs
 
 
@@ -65,12 +64,8 @@ class Batch:
 
     def make(self, photo: Path) -> Outcome:
         outcome = Outcome(photo)
-        with _recording(outcome), ThreadPoolExecutor(1) as reader:
-            order = reader.submit(self._order, photo, self.outputs.paths(photo))
-            Model.stored(self.job.options.model, self.job.options.device).preload()  # meanwhile
-            files = self._files(order.result(), outcome)
-            del order  # so that the photo is freed before its maps are encoded
-            outcome.written = write(files)
+        with _recording(outcome):  # in one expression, so that the photo is freed before its maps are encoded
+            outcome.written = write(self._files(self._order(photo, self.outputs.paths(photo)), outcome))
         return outcome
 
     def make_all(self, photos: list[Path], report: Callable[[Outcome], None]) -> None:

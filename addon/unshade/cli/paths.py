@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import UnshadeError
-from ..io.formats import OUTPUT_SUFFIXES
 from ..io.names import DEVICE, FORBIDDEN
+from ..io.suffixes import OUTPUT_SUFFIXES
 
 MESH_SUFFIXES = {".blend", ".fbx", ".glb", ".gltf", ".obj", ".ply", ".usd", ".usda", ".usdc", ".usdz"}
 IS_WINDOWS = sys.platform == "win32"

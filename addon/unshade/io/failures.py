@@ -1,17 +1,15 @@
 """One line for whatever goes wrong in a decoder."""
 
 import errno
-import os
 import re
-import sys
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyvips
 
 from ..errors import UnshadeError
+from .console import silenced
 from .picture import Refusal
 
 OUT_OF_MEMORY = re.compile(
@@ -19,9 +17,6 @@ OUT_OF_MEMORY = re.compile(
     r"|bad.alloc|no space for|can't start new thread|failed to map segment",
     re.IGNORECASE,
 )
-
-STDERR = threading.RLock()
-"""Held while standard error is silenced. Take it to print from another thread than the one that reads."""
 
 
 def cause_of(error: Exception) -> str:
@@ -46,7 +41,7 @@ def naming_memory() -> Iterator[None]:
 def reporting(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises into one line that names the file."""
     try:
-        with STDERR, _silenced(), naming_memory():
+        with silenced(), naming_memory():
             pyvips.vips_lib.vips_error_clear()  # it keeps the complaints of an earlier file that was read all the same
             yield
     except Refusal as refusal:
@@ -66,17 +61,3 @@ def reporting(path: Path) -> Iterator[None]:
 
 def _words(error: Exception) -> str:
     return error.detail if isinstance(error, pyvips.Error) else str(error)
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """OpenEXR, LibRaw and libtiff print a page about a damaged file, straight to the process's standard error."""
-    sys.stderr.flush()
-    stderr = os.dup(2)
-    with Path(os.devnull).open("w") as sink, redirect_stdout(sink):
-        try:
-            os.dup2(sink.fileno(), 2)
-            yield
-        finally:
-            os.dup2(stderr, 2)
-            os.close(stderr)

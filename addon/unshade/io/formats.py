@@ -9,11 +9,7 @@ from ..imaging.encoding import FLOAT, Encoding, colour_channels
 from ..maps import DATA_MAPS, LIGHT_MAPS, MAPS
 from . import exr
 from .picture import Picture
-
-FLOAT_SUFFIXES = (".exr", ".tif", ".tiff", ".hdr")
-OUTPUT_SUFFIXES = (".png", *FLOAT_SUFFIXES, ".jpg", ".jpeg", ".webp", ".tga", ".bmp")
-DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".exr")
-OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".hdr", ".bmp")
+from .suffixes import DEEP_SUFFIXES, FLOAT_SUFFIXES, OPAQUE_SUFFIXES
 
 
 def default_suffix(name: str, photo_is_float: bool) -> str:

@@ -14,14 +14,13 @@ BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"
 
 
 def read_header(path: Path) -> Header:
-    image = pyvips.Image.heifload_source(vips.source(path))
-    return Header(image.width, image.height, False, None, lambda: _decode(path))
+    image = pyvips.Image.heifload_source(vips.source(path), unlimited=True)
+    return Header(image.width, image.height, False, None, lambda: _decode(path, image))
 
 
-def _decode(path: Path) -> Stored:
+def _decode(path: Path, image: pyvips.Image) -> Stored:
     import pillow_heif
 
-    image = pyvips.Image.heifload_source(vips.source(path), unlimited=True)
     heif = pillow_heif.open_heif(path, convert_hdr_to_8bit=False)
     is_hevc = image.get("heif-compression") == "hevc"
     pixels = np.atleast_3d(np.asarray(heif)) if is_hevc else vips.as_array(image)

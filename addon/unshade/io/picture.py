@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..imaging.encoding import Encoding, Pixels
+import numpy as np
+
+from ..imaging.encoding import Encoding, Pixels, colour_channels
 from .colour_spaces import ColourSpace
 from .stamp import Stamp
 
@@ -57,3 +59,8 @@ class Header:
 
 class Refusal(Exception):
     """Why a file is not read, without its name."""
+
+
+def as_rgb(pixels: Pixels) -> Pixels:
+    """Keeps the alpha."""
+    return pixels if colour_channels(pixels) == 3 else np.dstack([pixels[..., :1], pixels[..., :1], pixels])

@@ -1,7 +1,7 @@
 """PNG files out, in strips that ISA-L compresses on all cores.
 
-libvips (compression=2, filter up) compresses on one core, and takes over three times the CPU time for files of about
-the same size. Encoding is a large share of the command's time, which is why this writer stays.
+For a photo of 2048² or 8192², libvips (compression=2, filter up) takes 2.7 times the CPU time, all of it on one core,
+and its files are 3% smaller. Encoding is a large share of the command's time, which is why this writer stays.
 """
 
 import struct

@@ -17,6 +17,7 @@ MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 MIN_IS_WHITE, MIN_IS_BLACK, RGB, PALETTE, CMYK, YCBCR, LAB = 0, 1, 2, 3, 5, 6, 8
 COLOURS = {MIN_IS_WHITE: 1, MIN_IS_BLACK: 1, RGB: 3, PALETTE: 1, CMYK: 4, YCBCR: 3, LAB: 3}
 ASSOCIATED_ALPHA, UNASSOCIATED_ALPHA = 1, 2
+USUAL = {(1, 8), (1, 16), (3, 32)}  # sample formats, where 1 is unsigned and 3 is float, with their bits
 YCBCR_TO_RGB = [[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]]
 
 
@@ -29,7 +30,7 @@ def read_header(path: Path) -> Header:
 
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
-        stamp = Stamp.find(bytes(page.tags.valueof("XMP", b"")))
+        stamp = Stamp.find(str(page.tags.valueof("XMP")).encode())
         return Header(
             page.imagewidth, page.imagelength, page.dtype is not None and page.dtype.kind == "f", stamp, decode
         )
@@ -44,9 +45,9 @@ def _decode(path: Path, page: Any) -> Stored:
     extras = extras or [UNASSOCIATED_ALPHA] * (page.samplesperpixel == COLOURS[kind] + 1)
     alphas = [index for index, extra in enumerate(extras) if extra in (ASSOCIATED_ALPHA, UNASSOCIATED_ALPHA)][:1]
     is_premultiplied = any(extras[index] == ASSOCIATED_ALPHA for index in alphas)
-    is_usual = kind in (MIN_IS_BLACK, RGB) and page.planarconfig == 1 and page.bitspersample in (8, 16)
-    is_usual &= page.sampleformat == 1 and not is_premultiplied and page.compression in tiff_samples.USUAL_CODECS
-    if is_usual or page.compression not in tiff_samples.BYTE_CODECS:
+    if _suits_libvips(page, is_premultiplied):
+        if kind == LAB:
+            raise Refusal("it is Lab in a compression that is not read; save it with LZW, ZIP or none")
         image = pyvips.Image.tiffload_source(vips.source(path), access="sequential", fail_on="error", unlimited=True)
         pixels, is_premultiplied = vips.as_array(image), False  # libvips divides by an associated alpha
         colour, others = np.split(pixels, [pixels.shape[2] - page.samplesperpixel + COLOURS[kind]], axis=2)
@@ -66,6 +67,16 @@ def _decode(path: Path, page: Any) -> Stored:
         is_premultiplied=is_premultiplied,
     )
     return replace(stored, space=None, is_converted=True) if kind == LAB else stored
+
+
+def _suits_libvips(page: Any, is_premultiplied: bool) -> bool:
+    """The usual kinds, and those that only it can decode, such as JPEG and fax."""
+    if page.compression not in tiff_samples.BYTE_CODECS or page.fillorder != 1:
+        return True
+    is_plain = page.photometric in (MIN_IS_BLACK, RGB) and page.planarconfig == 1 and not is_premultiplied
+    return (
+        is_plain and page.compression in tiff_samples.USUAL_CODECS and (page.sampleformat, page.bitspersample) in USUAL
+    )
 
 
 def _colours(samples: Pixels, page: Any) -> Pixels:

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..imaging import parallel
 from ..imaging.encoding import Pixels
 from .picture import Refusal
 
 USUAL_CODECS = {1, 5, 8, 32773, 32946}  # none, LZW, deflate, PackBits and deflate's old number
 BYTE_CODECS = {*USUAL_CODECS, 34925, 50000}  # with LZMA and Zstandard: those that know nothing of pixels
 HORIZONTAL, FLOATING_POINT = 2, 3  # predictors
+BAND = 1 << 20  # bytes that are unpacked at a time
 
 
 def read(page: Any) -> Pixels:
@@ -34,7 +36,8 @@ def read(page: Any) -> Pixels:
     shape = (down * across * rows if page.is_tiled else height, -(-columns * samples * page.bitspersample // 8))
     pictures = []
     for first in range(0, len(segments), down * across):
-        values = _unpacked(_expanded(segments[first : first + down * across], shape, rows, page), columns, page)
+        packed = _expanded(segments[first : first + down * across], shape, rows, page)
+        values = np.concatenate([_unpacked(packed[band], columns, page) for band in parallel.bands(*shape, BAND)])
         if page.is_tiled:
             values = values.reshape(down, across, rows, columns, samples).swapaxes(1, 2)
         pictures.append(values.reshape(-1, across * columns, samples)[:height, :width])

@@ -1,23 +1,23 @@
 """Image files out. Nothing of the photo's metadata is written: only the colour space and Unshade's stamp."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 import pyvips
 
 from ..errors import UnshadeError
 from ..imaging import parallel
 from ..imaging.encoding import colour_channels
-from . import exr, png, radiance
+from . import exr, png, radiance, vips
 from .drafts import Draft, sweep
 from .failures import cause_of, naming_memory
-from .formats import OPAQUE_SUFFIXES
-from .picture import Picture
+from .picture import Picture, as_rgb
 from .stamp import Stamp, is_untouched, seal
+from .suffixes import OPAQUE_SUFFIXES
 
 VIPS_OPTIONS: dict[str, dict[str, object]] = {
     ".tif": {"compression": "deflate"},
@@ -37,10 +37,12 @@ Files: TypeAlias = dict[Path, tuple[Picture, Stamp]]
 
 def objection(path: Path, stamp: Stamp | None) -> str:
     """Why writing to `path` would lose something, or "". With a stamp, the file there must be of the same photo."""
+    if not os.path.exists(path):  # noqa: PTH110 - Path's raises for a folder that cannot be entered
+        return ""
+    if not path.is_file():
+        return "exists and is not a regular file"
     try:
         file = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
     except OSError as error:
         return f"exists and cannot be read ({error.strerror})"
     if not file:
@@ -99,7 +101,7 @@ def _encode(suffix: str, picture: Picture, stamp: str) -> Iterable[bytes]:
     if suffix in OPAQUE_SUFFIXES:
         pixels = pixels[..., :colours]
     if suffix in (".hdr", ".webp") and colours == 1:  # these have no grey
-        pixels, colours = np.dstack([pixels[..., :1], pixels[..., :1], pixels]), 3
+        pixels, colours = as_rgb(pixels), 3
     if suffix == ".hdr":
         return [radiance.encode(pixels, stamp)]
     xmp = XMP.format(stamp).encode()
@@ -115,7 +117,7 @@ def _encode(suffix: str, picture: Picture, stamp: str) -> Iterable[bytes]:
         return [stream.getvalue()]
 
     grey, rgb = INTERPRETATIONS[pixels.dtype.name]
-    image = pyvips.Image.new_from_array(pixels, interpretation=rgb if colours == 3 else grey).copy()
+    image = vips.as_image(pixels).copy(interpretation=rgb if colours == 3 else grey)
     image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
     if profile:
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)

@@ -10,7 +10,7 @@ from ..imaging import parallel
 from ..imaging.encoding import Encoding, Pixels, colour_channels
 from ..io.formats import default_suffix, encoding_for
 from ..io.names import FORBIDDEN
-from ..io.picture import Picture
+from ..io.picture import Picture, as_rgb
 from ..io.stamp import Stamp
 from ..io.writing import objection, write
 from ..maps import MAPS
@@ -74,7 +74,10 @@ def packed(texture: Texture, maps: MapSet, encoding: Encoding, constants: Mappin
     sources = {name: _recoded(maps, name, encoding) for name in names & maps.pixels.keys()}
     if not texture.channels:
         pixels = sources[texture.map]
-        pixels = pixels if content == "colour" else pixels[..., : colour_channels(pixels)]
+        if content != "colour":
+            pixels = pixels[..., : colour_channels(pixels)]
+        elif texture.bits:  # an engine may take a grey file for a mask
+            pixels = as_rgb(pixels)
         return Picture(pixels, encoding, is_data=content == "data")
     pixels = np.empty((*next(iter(maps.pixels.values())).shape[:2], len(texture.channels)), encoding.dtype)
     for plane, channel in zip(np.moveaxis(pixels, 2, 0), texture.channels, strict=True):
