@@ -4,6 +4,7 @@ try_extension.py and try_wine.py start this in a Python that has only bpy and nu
 """
 
 import os
+import shutil
 import sys
 import traceback
 from pathlib import Path
@@ -33,6 +34,10 @@ def main() -> None:
 
     sample = installed / "samples" / "sample.jpg"
     press_the_button(sample)
+    import_photos(sample)
+    export_the_maps()
+    delight_a_scan(sample)
+    use_the_command(sample)
     assert not set(LIBRARIES) & set(sys.modules), "a compiled library was loaded into Blender"
     assert not list(HOME.rglob("*Microsoft*")), "ONNX Runtime's telemetry is on"
     assert _contents(installed) == contents, "the add-on wrote into its own folder"  # root can, whatever the mode
@@ -56,11 +61,7 @@ def move_home() -> None:
 
 
 def press_the_button(sample: Path) -> None:
-    tree = bpy.context.object.active_material.node_tree
-    shader = tree.nodes["Principled BSDF"]
-    node = tree.nodes.new("ShaderNodeTexImage")
-    node.image = photo = bpy.data.images.load(str(sample))
-    tree.links.new(node.outputs["Color"], shader.inputs["Base Color"])
+    shader, photo = _textured(sample)
     assert bpy.ops.unshade.delight() == {"FINISHED"}
 
     albedo = _result("albedo")
@@ -71,6 +72,55 @@ def press_the_button(sample: Path) -> None:
     for model in ("surface", "scene"):
         assert bpy.ops.unshade.delight(model=model) == {"FINISHED"}
     assert _result("albedo").size[:] == (1280, 1024)
+
+
+def import_photos(sample: Path) -> None:
+    """By relative paths. Blender itself cannot read the second."""
+    for name, size in ((shutil.copy(sample, "wall.jpg"), _size(sample)), ("phone.heic", (192, 128))):
+        bpy.ops.object.select_all(action="DESELECT")
+        assert bpy.ops.unshade.import_photo(filepath=name) == {"FINISHED"}
+        assert _result("albedo").size[:] == size
+
+
+def export_the_maps() -> None:
+    for _ in range(2):  # the second time replaces the files
+        assert bpy.ops.unshade.export_maps(directory=str(FOLDER / "maps"), preset="unreal") == {"FINISHED"}
+    assert {_size(FOLDER / "maps" / f"T_phone_{name}.png") for name in ("BC", "N", "ORM", "H")} == {(192, 128)}
+
+
+def delight_a_scan(sample: Path) -> None:
+    bpy.ops.mesh.primitive_uv_sphere_add(location=(5, 0, 0))
+    bpy.context.object.active_material = material = bpy.data.materials.new("Scan")
+    if not material.node_tree:  # before Blender 5
+        material.use_nodes = True
+    _, photo = _textured(sample)
+    photo.scale(256, 256)
+    photo.pack()
+    bpy.ops.export_scene.gltf(filepath=str(FOLDER / "scan.glb"), use_selection=True)
+    assert bpy.ops.unshade.delight_scan() == {"FINISHED"}
+    assert _result("albedo").size[:] == (256, 256)
+
+
+def use_the_command(sample: Path) -> None:
+    """What `blender --command unshade` calls, with a pattern that the shells of Windows leave as it is."""
+    run = sys.modules[f"{ADDON}.blender.command"].run
+    for _ in range(2):
+        assert run(["*.jpg" if os.name == "nt" else "wall.jpg", "-o", "albedos/"]) == 0
+    assert [_size(path) for path in Path("albedos").iterdir()] == [_size(sample)]
+    assert run(["scan.glb", "-o", "clean.glb"]) == 0
+    assert Path("clean.glb").read_bytes() != Path("scan.glb").read_bytes()
+
+
+def _textured(path: Path) -> tuple[bpy.types.Node, bpy.types.Image]:
+    tree = bpy.context.object.active_material.node_tree
+    shader, node = tree.nodes["Principled BSDF"], tree.nodes.new("ShaderNodeTexImage")
+    node.image = bpy.data.images.load(str(path))
+    tree.links.new(node.outputs["Color"], shader.inputs["Base Color"])
+    return shader, node.image
+
+
+def _size(path: Path) -> tuple[int, int]:
+    return bpy.data.images.load(str(path.absolute())).size[:]
 
 
 def _result(role: str) -> bpy.types.Image:

@@ -20,6 +20,7 @@ from . import launcher
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """For Popen's `creationflags`. Without it, Windows may open a console for the child."""
 WHEELS = launcher.PACKAGE / "wheels"  # only the zips have it
+LANDMARKS = ("numpy", "onnxruntime")  # of folders where pip may have put libraries that an isolated Python misses
 OLDEST_SYSTEMS = {"darwin": ("macOS", "13.4"), "linux": ("glibc", "2.28")}
 """What the bundled ONNX Runtime is built for. Blender installs a wheel without looking."""
 
@@ -31,8 +32,8 @@ def command_line(module: str, *arguments: str) -> list[str]:
 
 def _plan() -> launcher.Plan:
     own_runtime = [folder] if (folder := preferences.runtime_folder()) else []
-    # Blender's path comes last, because other add-ons put their own copies of our libraries at the front of it.
-    last_resort = [entry for entry in sys.path if isinstance(entry, str) and Path(entry).is_absolute()]
+    # These come last, because other add-ons put their own copies of our libraries at the front of Blender's path.
+    last_resort = [str(entry) for entry in sys.path if any(Path(entry, name).is_dir() for name in LANDMARKS)]
     if not (wheels := _wheels()):
         return launcher.Plan(own_runtime, last_resort, [], "", "")
     _check_system()
