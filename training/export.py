@@ -12,16 +12,16 @@ from unshade.pipeline.runtime import int8_path
 from datagen.commands import plain_errors
 
 from .deployment import tracing
-from .weights import WeightsError, load_network, part_path, write_atomically
+from .weights import WeightsError, part_path, write_atomically
 
 TOLERANCE = 1e-3
 
 
 def export(source: Path, target: Path) -> float:
     """Write the model if ONNX Runtime agrees with PyTorch, and return their largest difference."""
-    name, network = load_network(source)
+    name, network = tracing.load_for_export(source)
     files, differences = {}, []
-    for suffix, part in network.eval().parts().items():
+    for suffix, part in network.parts().items():
         files[part_path(target, suffix)] = content = tracing.serialised(tracing.traced(part), part, name)
         check = tracing.example(part, 96, 160)
         outputs = tracing.session(content).run(None, dict(zip(part.INPUTS, check, strict=True)))

@@ -20,18 +20,18 @@ from . import config as presets
 from .deployment import int8_graph, tracing
 from .deployment.calibration import calibrate
 from .networks.surface import SurfaceNet
-from .weights import WeightsError, load_network, part_path, write_atomically
+from .weights import WeightsError, part_path, write_atomically
 
 BATCHES = 8
 SETTINGS = (f"round={BATCHES}", "batch=16", "crop=192")
 
 
 def quantise(model: Path, data: list[Path], settings: Sequence[str] = ()) -> None:
-    name, network = load_network(model)
+    name, network = tracing.load_for_export(model)
     if not isinstance(network, SurfaceNet):
         raise WeightsError(f"{model} holds a {name} network; only surface and scene are quantised")
     config = presets.load(name, [*SETTINGS, *settings])
-    batch, parts = network.eval().batches(config, data, torch.device("cpu")), network.parts()
+    batch, parts = network.batches(config, data, torch.device("cpu")), network.parts()
     graphs = {suffix: tracing.traced(part) for suffix, part in parts.items()}
     layers = calibrate(parts, lambda: [network.predict(batch(number)) for number in range(config.round)])
     for suffix, graph in graphs.items():

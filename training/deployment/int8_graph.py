@@ -65,6 +65,8 @@ class _Rewriter:
         self.add("Transpose", name, perm=[0, 3, 1, 2], into=into)
 
     def on_conv(self, node: NodeProto) -> None:
+        if len(node.input) < 3:  # a fixed filter
+            return self.nodes.append(node)
         (source, kernel, bias), (result,) = node.input, node.output
         if not (layer := self.layers.get(kernel.removesuffix(".weight:float"))):
             if self.constants[kernel].shape[2:] != (1, 1):

@@ -2,20 +2,30 @@
 
 import warnings
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor
+from unshade.models import MODELS
 from unshade.pipeline.libraries import onnx_runtime
 from unshade.pipeline.runtime import WITH_MAPS
 
-from ..networks.base import Part
+from ..networks.base import Network, Part
 from ..networks.refiner import Refiner
-from ..weights import STEP, VERSION
+from ..networks.surface import SurfaceNet
+from ..weights import STEP, VERSION, load_network
 
 LARGE = 30_000  # a kernel of more values is stored in 8 bits, and all else in 16; all are computed with in 32
+
+
+def load_for_export(path: Path) -> tuple[str, Network]:
+    name, network = load_network(path)
+    if isinstance(network, SurfaceNet):
+        network.refiner.suppresses_stipple = "normal" in MODELS[name].maps
+    return name, network.eval()
 
 
 def serialised(model: onnx.ModelProto, part: Part, network: str) -> bytes:

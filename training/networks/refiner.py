@@ -10,10 +10,13 @@ from .base import Part
 from .layers import Head, ResidualBlock, upsampled
 
 WIDTH, WIDE = 48, 64  # at strides 4 and 8
+FAINT = 0.015  # the sine of a tilt; relief as faint as this keeps half of its finest detail
 
 
 class Refiner(Part):
     INPUTS: ClassVar = {"log_photo": (3, 1), "guide": (9, 4)}
+    suppresses_stipple = False
+    """Set for the export, where the first two maps are a normal's."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,5 +49,23 @@ class Refiner(Part):
         log_gain = upsampled(log_gain * gate, 4) + fine * on_colour + sharp
 
         head = self.head_for_maps(x)
-        maps = upsampled(prior_maps + 0.3 * head["offset"], 4) + upsampled(head["on_grey"], 4) * grey
-        return torch.cat([log_gain, maps + functional.pixel_shuffle(0.3 * head["detail"], 4)], 1)
+        offset, detail = head["offset"], head["detail"]
+        if self.suppresses_stipple:
+            offset, detail = _without_stipple(offset, detail, prior_maps[:, :2])
+        maps = upsampled(prior_maps + 0.3 * offset, 4) + upsampled(head["on_grey"], 4) * grey
+        return torch.cat([log_gain, maps + functional.pixel_shuffle(0.3 * detail, 4)], 1)
+
+
+def _without_stipple(offset: Tensor, detail: Tensor, tilt: Tensor) -> tuple[Tensor, Tensor]:
+    """On real photos the pixel shuffle repeats a pattern from block to block, and embosses a camera's grain.
+
+    What neighbouring blocks share is taken out of the detail, and the rest fades where the U-Net saw no relief.
+    """
+    shared = _blurred(detail, 48)
+    relief = _blurred((tilt - _blurred(tilt, 2)).square(), 2).sum(1, keepdim=True)
+    means = functional.conv2d(shared, torch.eye(3).repeat_interleave(16, 1)[..., None, None] / 16)
+    return offset + means, (detail - shared) * (relief / (relief + FAINT**2))
+
+
+def _blurred(x: Tensor, channels: int) -> Tensor:
+    return functional.conv2d(x, torch.full((channels, 1, 5, 5), 1 / 25), padding=2, groups=channels)
