@@ -9,10 +9,10 @@ import numpy as np
 import unshade
 from unshade.imaging.colour import Linear, to_linear, to_srgb
 
+from datagen.commands import plain_errors
 from datagen.dataset import read_index
 from datagen.frames import read_frame
 from training.relighting import BYTES
-from datagen.commands import plain_errors
 
 from .sheets import parser_for, sheet
 

@@ -9,11 +9,11 @@ from typing import Any
 import unshade
 from unshade.imaging.colour import Linear
 
+from datagen.commands import plain_errors
 from datagen.dataset import read_index
 from datagen.frames import read_frame, street_under
 from training.data.depths import field_of_view, true_light
 from training.relighting import BYTES
-from datagen.commands import plain_errors
 
 from .sheets import parser_for, sheet
 

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from .imaging import resample
 from .imaging.encoding import FLOAT, Encoding, Pixels, with_channels
 from .maps import MAPS
-from .material.finishing import finish, ingredients
+from .material.finishing import check_shape, finish, ingredients
 from .options import Options
 from .pipeline import exposure
-from .pipeline.coarse_to_fine import Passes, Progress, Receiver
+from .pipeline.coarse_to_fine import Passes, Progress, Receiver, hand_over
 from .pipeline.map_builder import MapBuilder, needs_features
 from .pipeline.map_set import MapSet
 from .pipeline.photo import Photo
@@ -63,6 +63,7 @@ def prepare(
         masks = [
             each if each is None else warp(each, Encoding(each.dtype, True), to_photo, view.shape) for each in masks
         ]
+    check_shape(pixels.shape[:2], options)
     return Prepared(Photo(pixels, encoding), masks[0], masks[1], aspect, to_photo, tuple(notes))
 
 
@@ -95,10 +96,10 @@ def infer(
     passes = Passes(photo, model, options, progress)
     coarse = passes.coarse()
     level = exposure.level(coarse, photo, options.spec, encodings["albedo"])
-    if preview and coarse.shape != photo.shape:
+    if preview and passes.reduction >= 2:
         mask = None if prepared.mask is None else resample.nearest(prepared.mask, coarse.shape)
         builder, maps = start(photo.reduced(coarse.picture), mask)
-        coarse.hand_over(builder.receive)
+        hand_over(coarse.result, builder.receive)
         preview(maps)
     builder, maps = start(photo, prepared.mask)
     passes.refine(coarse, adjust(photo, builder.receive) if adjust else builder.receive)

@@ -5,7 +5,7 @@ import pytest
 import torch
 from unshade import decompose, delight
 from unshade.api import light_of
-from unshade.pipeline import coarse_to_fine, tiles
+from unshade.pipeline import coarse_to_fine, schedule, tiles
 from unshade.pipeline.runtime import Model
 
 from tests.support.pictures import linear, sunlit
@@ -15,8 +15,8 @@ from training.networks.refiner import Refiner
 @pytest.fixture
 def refined(monkeypatch):
     """Small photos go the way of large ones."""
-    monkeypatch.setattr(coarse_to_fine, "REFINED", 200**2)
-    monkeypatch.setattr(coarse_to_fine, "THUMBNAIL", 32)
+    for name, value in {"THUMBNAIL": 32, "NATIVE": 100, "HALVED": 170, "QUARTERED": 230, "SINGLE": 230}.items():
+        monkeypatch.setattr(schedule, name, value)
     monkeypatch.setattr(tiles, "REFINER_TILE", 128)
 
 
@@ -24,6 +24,7 @@ def refined(monkeypatch):
 def test_the_refiners_tiles_meet_exactly_whatever_its_weights(refined, monkeypatch, tileable):
     torch.manual_seed(0)
     refiner = Refiner()
+    refiner.suppresses_stipple = True
     for parameter in refiner.parameters():
         torch.nn.init.normal_(parameter, std=0.03)
     model = Model("surface", Model.stored("surface").unet, refiner.run)
@@ -50,16 +51,35 @@ def test_tileable_holds_for_every_map(refined, size):
             assert steps[0] <= 1.5 * max(*steps[1:9], *steps[-8:]) + 1e-4, name
 
 
-def test_mirrored_views_agree_on_the_normals():
-    def emboss(log_photo, guide):
-        down, right = np.gradient(log_photo[0, 0])
-        return [np.stack([0 * down] * 3 + [-right, down, 0 * down + 0.5])[None]]
+@pytest.mark.parametrize("side", [32, 96, 200])
+def test_mirrored_views_agree_on_the_normals(refined, side):
+    """Each pass averages what it sees with its guide, so a wrong sign in any view or guide would lower the result."""
 
-    y, x = np.mgrid[:64, :64]
-    photo = np.exp(0.02 * x + 0.01 * y - 2).astype(np.float32)
-    model = Model("surface", emboss, emboss)
-    normal = decompose(photo, model=model, maps=["normal"])["normal"][24:40, 24:40] * 2 - 1
-    assert normal.mean((0, 1))[:2] == pytest.approx([-0.02, 0.01], rel=0.05)
+    def emboss(log_photo, guide):
+        down, right = np.sign(np.gradient(log_photo[0, 0]))
+        own = np.stack([0 * down] * 3 + [-0.2 * right, 0.1 * down, 0 * down + 0.5])
+        guided = guide[0].repeat(2, 1).repeat(2, 2)
+        return [(own + (guided[:6] - own) * guided[-1] / 2)[None]]
+
+    def enlarge(log_photo, guide):
+        return [guide[:, :6].repeat(4, 2).repeat(4, 3)]
+
+    y, x = np.mgrid[:side, :side] / side
+    photo = np.exp(x + y / 2 - 2).astype(np.float32)
+    normal = decompose(photo, model=Model("surface", emboss, enlarge), maps=["normal"])["normal"] * 2 - 1
+    middle = slice(side // 3, -side // 3)
+    assert np.abs(normal[middle, middle, :2] - [-0.2, 0.1]).max() < 1e-3
+
+
+def test_the_u_nets_work_changes_smoothly_with_the_photos_size():
+    sides = np.geomspace(300, 4000, 400).astype(int)
+    views = [schedule.last_views((side, side), "fast") for side in sides]
+    unet = np.array([sum((side / r) ** 2 for r, _ in each) for side, each in zip(sides, views, strict=True)])
+    work = (
+        unet + coarse_to_fine.REFINER_COST * sides**2 + sum(2 * (schedule.THUMBNAIL * v) ** 2 for v in schedule.VIEWS)
+    )
+    assert np.abs(np.diff(np.log(work))).max() < np.log(1.45)
+    assert schedule.last_views((4000, 4000), "full") == [(1, 1)]
 
 
 @pytest.mark.parametrize("size", [(20, 30), (150, 170), (203, 277)])

@@ -51,6 +51,8 @@ def interpolate(
 
 
 def resize(picture: NDArray[np.float32], shape: Sequence[int], periodic: bool, axis: int = 0) -> NDArray[np.float32]:
+    if picture.shape[axis : axis + 2] == tuple(shape[:2]):
+        return picture.copy()
     spacings = [picture.shape[axis + i] / shape[i] for i in (0, 1)]
     y, x = ((np.arange(count) + 0.5) * spacing for count, spacing in zip(shape, spacings, strict=False))
     return interpolate(picture, y, x, periodic, max(1, *spacings), axis)

@@ -26,8 +26,8 @@ class ModelSpec:
 
     @property
     def mirrors(self) -> list[tuple[int, ...]]:
-        """The axes to flip, for each mirror image that it can be shown."""
-        return [(), (COLUMNS,)] if self.is_upright else [(), (ROWS,), (COLUMNS,), (ROWS, COLUMNS)]
+        """The axes to flip, for each mirror image that it can be shown. They come in opposite pairs."""
+        return [(), (COLUMNS,)] if self.is_upright else [(), (ROWS, COLUMNS), (ROWS,), (COLUMNS,)]
 
 
 MODELS = {

@@ -15,20 +15,16 @@ from numpy.typing import NDArray
 
 from ..imaging import parallel, resample
 from ..imaging.colour import Planes
-from ..models import FEATURES, LOG_GAIN, MODELS
+from ..models import FEATURES, LOG_GAIN
 from ..options import Options
-from . import tiles
+from . import refinement, schedule, tiles
 from .log_gain import logarithm
 from .photo import Photo
 from .runtime import Model
+from .schedule import RATIO, SLACK, THUMBNAIL  # noqa: F401
 
-THUMBNAIL = 128  # the first pass has this many pixels, squared, whatever the photo's size
-RATIO = 4  # the others are the photo shrunk by powers of this, so that cropping it does not rescale them
-SLACK = 1.3  # a pass that would be within this factor of the first is left out
 GUIDE_CHANNELS = 10  # the last pass's result, the log picture that it saw, and a 1; all 0 in the first pass
-VIEWS = (0.625, 0.75, 0.875, 1, 1.125, 1.25)  # the sizes that the first pass is averaged over
-REFINED = 1_100_000  # above this many pixels, the last pass is the refiner's
-REFINER_COST = 1 / 6  # of the U-Net's, for each pixel
+REFINER_COST = 1 / 4  # of the U-Net's, for each pixel
 
 Progress: TypeAlias = Callable[[float], None]
 """Called with the fraction of the work that is done."""
@@ -47,49 +43,71 @@ class Pass:
     def shape(self) -> tuple[int, int]:
         return self.picture.shape[1], self.picture.shape[2]
 
-    def hand_over(self, receive: Receiver) -> None:
-        rows, columns = (range(side) for side in self.shape)
-        parallel.each(lambda band: receive(rows[band], columns, self.result[:, band]), parallel.bands(*self.shape))
+
+def hand_over(result: Planes, receive: Receiver) -> None:
+    rows, columns = (range(side) for side in result.shape[1:])
+    parallel.each(lambda band: receive(rows[band], columns, result[:, band]), parallel.bands(*result.shape[1:]))
 
 
 class Passes:
     def __init__(self, photo: Photo, model: Model, options: Options, progress: Progress | None = None) -> None:
-        self.photo, self.model, self.periodic, self.progress = photo, model, options.tileable, progress
-        self.is_refined = prod(photo.shape) > REFINED and options.detail == "fast"
-        self.is_flat = photo.is_one_colour()
-        self.pyramid = _pyramid(photo, self.periodic, with_photo=not self.is_refined)
+        self.photo, self.model, self.spec, self.periodic = photo, model, options.spec, options.tileable
+        self.is_flat, self.progress = photo.is_one_colour(), progress
+        self.views = schedule.last_views(photo.shape, options.detail)
+        self.reduction = self.views[0][0]
+        last = resample.shrunk_shape(photo.shape, self.reduction)
+        self.pyramid = [photo.resized(last, self.periodic)]  # smallest first
+        for shape in schedule.earlier_shapes(last):
+            self.pyramid.insert(0, resample.resize(self.pyramid[0], shape, self.periodic, axis=1))
+        self.is_refined = last != photo.shape
         self._total = sum(picture[0].size for picture in self.pyramid) + self.is_refined * REFINER_COST * prod(
             photo.shape
         )
+        self._total += sum(prod(resample.shrunk_shape(photo.shape, reduction)) for reduction, _ in self.views[1:])
         self._finished = 0.0
 
     def coarse(self) -> Pass:
         """The U-Net's last pass."""
-        model, pyramid, exposure, periodic = self.model, self.pyramid, self.photo.exposure, self.periodic
-        result, seen = _first_pass(model, pyramid, exposure, periodic), logarithm(pyramid[0], exposure)
+        photo, periodic, last = self.photo, self.periodic, self.pyramid[-1]
+        seen, result, guide = logarithm(self.pyramid[0], photo.exposure), self._first_pass(), None
         self._done(seen[0].size)
-        for picture in pyramid[1:]:
-            guide, seen = np.concatenate([result, seen]), logarithm(picture, exposure)
-            result = tiles.joined(
-                partial(_run_unet, model, seen, guide, periodic), seen.shape[1:], periodic, self._done
+        for picture in self.pyramid[1:]:
+            guide, seen = np.concatenate([result, seen]), logarithm(picture, photo.exposure)
+            result = self._run(seen, guide, (), self._done)
+        for reduction, weight in self.views[1:]:
+            picture = (
+                last
+                if reduction == self.reduction
+                else photo.resized(resample.shrunk_shape(photo.shape, reduction), periodic)
             )
-        return Pass(pyramid[-1], self._flattened(result))
+            other = self._run(logarithm(picture, photo.exposure), guide, self.spec.mirrors[1], self._done)
+            result += (resample.resize(other, last.shape[1:], periodic, axis=1) - result) * np.float32(weight)
+        return Pass(last, self._flattened(result))
 
     def refine(self, coarse: Pass, receive: Receiver) -> None:
-        """Hand over the full-size result in pieces, so that it never has to be held whole."""
+        """Hand over the full-size result in pieces, so that a large one never has to be held whole."""
         if not self.is_refined:
-            return coarse.hand_over(receive)
+            return hand_over(coarse.result, receive)
         guide = np.concatenate([coarse.result, logarithm(coarse.picture, self.photo.exposure)])
-        refine = partial(
-            _refine,
-            self.model,
-            self.photo,
-            guide,
-            self.periodic,
-            lambda r, c, result: receive(r, c, self._flattened(result)),
-        )
-        for pixels in parallel.results(refine, tiles.for_refiner(self.photo.shape)):
-            self._done(pixels * REFINER_COST)
+        if self.reduction < schedule.RATIO:
+            guide = resample.resize(guide, resample.shrunk_shape(self.photo.shape, schedule.RATIO), self.periodic, 1)
+        if self.reduction >= 2:
+            return self._refine(guide, lambda rows, columns, result: receive(rows, columns, self._flattened(result)))
+
+        # The refiner is guided at a quarter of the size. Where the U-Net saw much more, its word stands.
+        pieces: list[tuple[range, range, Planes]] = []
+        self._refine(guide, lambda *piece: pieces.append(piece))
+        whole = np.empty((len(pieces[0][2]), *self.photo.shape), np.float32)
+        for rows, columns, result in pieces:
+            whole[:, rows.start : rows.stop, columns.start : columns.stop] = result
+        resize = partial(resample.resize, periodic=self.periodic, axis=1)
+
+        def correct(plane: int) -> None:
+            missed = coarse.result[plane : plane + 1] - resize(whole[plane : plane + 1], coarse.shape)
+            whole[plane] += resize(missed * np.float32(2 - self.reduction), self.photo.shape)[0]
+
+        parallel.each(correct, range(len(whole)))
+        return hand_over(self._flattened(whole), receive)
 
     def light(self) -> NDArray[np.float32]:
         """The scene model's second output, for the thumbnail."""
@@ -97,11 +115,54 @@ class Passes:
         rows, columns = (range(side) for side in thumbnail.shape[1:])
         return self.model.unet(*_inputs(thumbnail, None, False, rows, columns))[1][0]
 
+    def _first_pass(self) -> Planes:
+        """All else follows this pass and it is cheap, so it is steadied by averaging over sizes and mirror images."""
+        thumbnail, *larger = self.pyramid
+
+        def run(view: tuple[float, tuple[int, ...]]) -> Planes:
+            scale, axes = view
+            picture = thumbnail
+            if scale != 1:
+                picture = resample.shrink(larger[0], sqrt(larger[0].size / thumbnail.size) / scale, self.periodic, 1)
+            result = self._run(logarithm(picture, self.photo.exposure), None, axes, lambda _: None)
+            return resample.resize(result, thumbnail.shape[1:], self.periodic, axis=1)
+
+        # A photo that is its own thumbnail has no later pass to make it sharp again.
+        scales = sorted(2 * schedule.VIEWS, reverse=True) if larger else [1] * len(self.spec.mirrors)
+        return np.mean(parallel.each(run, zip(scales, cycle(self.spec.mirrors))), 0)
+
+    def _run(self, seen: Planes, guide: Planes | None, axes: tuple[int, ...], done: Callable[[int], None]) -> Planes:
+        """The U-Net's result for a log picture, which it is shown flipped along `axes`."""
+
+        def mirrored(planes: Planes) -> Planes:
+            if not axes:
+                return planes
+            planes = np.flip(planes, axes).copy()
+            planes[FEATURES][[feature.odd_along in axes for feature in self.spec.features]] *= -1
+            return planes
+
+        inputs = partial(_inputs, np.flip(seen, axes), guide if guide is None else mirrored(guide), self.periodic)
+
+        def predict(rows: range, columns: range) -> Planes:
+            return self.model.unet(*inputs(rows, columns))[0][0, :, : len(rows), : len(columns)]
+
+        return mirrored(tiles.joined(predict, seen.shape[1:], self.periodic, done))
+
+    def _refine(self, guide: Planes, receive: Receiver) -> None:
+        def run(core: tuple[range, range]) -> int:
+            result = refinement.refined(self.model.refiner, self.photo, guide, self.periodic, core)
+            for band in parallel.bands(len(core[0]), len(core[1])):
+                receive(core[0][band], core[1], result[:, band])
+            return len(core[0]) * len(core[1])
+
+        for pixels in parallel.results(run, tiles.for_refiner(self.photo.shape)):
+            self._done(pixels * REFINER_COST)
+
     def _flattened(self, result: Planes) -> Planes:
         """One colour has no shading to remove and no relief, whatever the network makes of it."""
         if self.is_flat:
             result[LOG_GAIN] = 0
-            for plane, feature in zip(result[FEATURES], MODELS[self.model.name].features, strict=False):
+            for plane, feature in zip(result[FEATURES], self.spec.features, strict=False):
                 plane *= not feature.is_light_borne
         return result
 
@@ -111,76 +172,10 @@ class Passes:
             self.progress(min(round(self._finished / self._total, 6), 1))
 
 
-def _pyramid(photo: Photo, periodic: bool, with_photo: bool) -> list[Planes]:
-    """The pictures for the U-Net, smallest first. A photo that is its own thumbnail is always among them."""
-    pyramid: list[Planes] = []
-    shape = photo.shape
-    while (excess := sqrt(prod(shape)) / THUMBNAIL) > SLACK:
-        shape = resample.shrunk_shape(shape, RATIO if excess > RATIO * SLACK else excess)
-        smaller = resample.resize(pyramid[0], shape, periodic, axis=1) if pyramid else photo.resized(shape, periodic)
-        pyramid.insert(0, smaller)
-    if with_photo or not pyramid:
-        pyramid.append(photo.window(range(photo.shape[0]), range(photo.shape[1])))
-    return pyramid
-
-
-def _first_pass(model: Model, pyramid: list[Planes], exposure: float, periodic: bool) -> Planes:
-    """All else follows this pass and it is cheap, so it is steadied by averaging over sizes and mirror images."""
-    thumbnail, spec = pyramid[0], MODELS[model.name]
-
-    def look(view: tuple[float, tuple[int, ...]]) -> Planes:
-        scale, axes = view
-        picture = thumbnail  # a photo that is its own thumbnail has no later pass to make it sharp again
-        if len(pyramid) > 1 and scale != 1:
-            picture = resample.shrink(pyramid[1], sqrt(pyramid[1].size / thumbnail.size) / scale, periodic, axis=1)
-        predict = partial(_run_unet, model, np.flip(logarithm(picture, exposure), axes), None, periodic)
-        result = np.flip(tiles.joined(predict, picture.shape[1:], periodic, lambda _: None), axes)
-        result[FEATURES][[feature.odd_along in axes for feature in spec.features]] *= -1
-        return resample.resize(result, thumbnail.shape[1:], periodic, axis=1)
-
-    return np.mean(parallel.each(look, zip(VIEWS, cycle(spec.mirrors))), 0)
-
-
-def _run_unet(
-    model: Model, picture: Planes, guide: Planes | None, periodic: bool, rows: range, columns: range
-) -> Planes:
-    return model.unet(*_inputs(picture, guide, periodic, rows, columns))[0][0, :, : len(rows), : len(columns)]
-
-
 def _inputs(picture: Planes, guide: Planes | None, periodic: bool, rows: range, columns: range) -> list[Planes]:
     """The U-Net's two batches."""
     rows, columns = (range(span.start, span.stop + -len(span) % tiles.GRID) for span in (rows, columns))
     guidance = np.zeros((GUIDE_CHANNELS, len(rows) // 2, len(columns) // 2), np.float32)
     if guide is not None:
-        guidance[:-1], guidance[-1] = _under(guide, picture.shape[1:], rows, columns, 2, periodic), 1
+        guidance[:-1], guidance[-1] = tiles.under(guide, picture.shape[1:], rows, columns, 2, periodic), 1
     return [np.ascontiguousarray(resample.window(picture, rows, columns, periodic, axis=1))[None], guidance[None]]
-
-
-def _refine(
-    model: Model, photo: Photo, guide: Planes, periodic: bool, receive: Receiver, core: tuple[range, range]
-) -> int:
-    predict = partial(_refined, model, photo, guide, periodic)
-    kept = tiles.closed(predict, core, photo.shape) if periodic else predict(core)
-    for band in parallel.bands(len(core[0]), len(core[1])):
-        receive(core[0][band], core[1], kept[:, band])
-    return len(core[0]) * len(core[1])
-
-
-def _refined(model: Model, photo: Photo, guide: Planes, periodic: bool, core: tuple[range, range]) -> Planes:
-    """The margin holds all that the refiner can see, so its tiles meet exactly and need no joining."""
-    spans = (tiles.around(span, side, periodic, tiles.REACH) for span, side in zip(core, photo.shape, strict=True))
-    rows, columns = (range(span.start, span.stop + -len(span) % tiles.REFINER_GRID) for span in spans)
-    tile = np.empty((3, len(rows), len(columns)), np.float32)
-    for band in parallel.bands(len(rows), len(columns)):
-        tile[:, band] = logarithm(photo.window(rows[band], columns, periodic), photo.exposure)
-    result = model.refiner(tile[None], _under(guide, photo.shape, rows, columns, RATIO, periodic)[None])[0][0]
-    return result[:, core[0].start - rows.start :, core[1].start - columns.start :][:, : len(core[0]), : len(core[1])]
-
-
-def _under(guide: Planes, shape: tuple[int, ...], rows: range, columns: range, step: int, periodic: bool) -> Planes:
-    """The guide under a tile of a picture of `shape`, with one pixel for each `step` × `step` of the tile's."""
-    y, x = (
-        (np.arange(span.start, span.stop, step) + step / 2) * guide.shape[1 + axis] / shape[axis]
-        for axis, span in enumerate((rows, columns))
-    )
-    return resample.interpolate(guide, y, x, periodic, axis=1)

@@ -1,5 +1,8 @@
 """A photo as the networks see it. It stays in its stored type, and is decoded a window at a time."""
 
+from functools import cached_property
+from itertools import cycle
+
 import numpy as np
 
 from ..imaging import parallel, resample
@@ -7,7 +10,7 @@ from ..imaging.atlas import atlas_background
 from ..imaging.colour import BLACK, Planes
 from ..imaging.encoding import Encoding, Pixels, Region, brightest_channel, colour_channels
 from ..imaging.inpaint import inpaint
-from .log_gain import exposure_of
+from .log_gain import exposure_of, logarithm
 
 BRIGHTEST = 1e20  # a float past this counts as infinite, since sums of such floats overflow
 FIREFLY = 16  # times the brightness that 99% of a float photo stays under
@@ -60,6 +63,20 @@ class Photo:
             np.clip(light, 0, self._limit, out=light)
         return light if len(light) == 3 else light.repeat(3, 0)
 
+    def log_window(self, rows: range, columns: range, periodic: bool, out: Planes) -> None:
+        """The `window` as the networks take it."""
+        if self.encoding.is_float:
+            out[:] = logarithm(self.window(rows, columns, periodic), self.exposure)
+            return
+        samples = np.moveaxis(resample.window(self.pixels, rows, columns, periodic), 2, 0)
+        for plane, channel in zip(out, cycle(samples)):
+            self._logarithms.take(channel, out=plane, mode="wrap")
+
+    @cached_property
+    def _logarithms(self) -> Planes:
+        """Of every value of an integer sample."""
+        return logarithm(self.encoding.decode(np.arange(np.iinfo(self.encoding.dtype).max + 1)), self.exposure)
+
     def reduced(self, picture: Planes) -> "Photo":
         """A small copy, from a `resized` picture of it."""
         pixels, colours = resample.nearest(self.original, picture.shape[1:]), colour_channels(self.original)
@@ -68,6 +85,8 @@ class Photo:
 
     def resized(self, shape: tuple[int, int], periodic: bool) -> Planes:
         """As `resample.resize` would make of the whole."""
+        if shape == self.shape:
+            return self.window(range(shape[0]), range(shape[1]))
         spacings = [side / count for side, count in zip(self.shape, shape, strict=True)]
         y, x = ((np.arange(count) + 0.5) * spacing for count, spacing in zip(shape, spacings, strict=True))
         radius, result = max(1, *spacings), np.empty((3, *shape), np.float32)

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..imaging import poisson
+from ..imaging import poisson, resample
 from ..imaging.colour import Planes
 from ..imaging.parallel import CORES
 
@@ -58,7 +58,11 @@ def joined(
 
 
 def for_refiner(shape: tuple[int, int]) -> list[tuple[range, range]]:
-    return list(product(_spans(shape[0], REFINER_TILE, REFINER_GRID), _spans(shape[1], REFINER_TILE, REFINER_GRID)))
+    """The tiles are made lower until every core has as many, or their margins would cost too much."""
+    columns, count = _spans(shape[1], REFINER_TILE, REFINER_GRID), -(-shape[0] // REFINER_TILE)
+    while count * len(columns) % CORES and shape[0] // (count + 1) >= 8 * REACH:
+        count += 1
+    return list(product(_spans(shape[0], -(-shape[0] // count), REFINER_GRID), columns))
 
 
 def closed(
@@ -77,6 +81,15 @@ def closed(
         last = result.swapaxes(1 + axis, 2)[..., -FADE:]
         last += (strip.swapaxes(1 + axis, 2) - last) * np.linspace(0, 1, FADE, dtype=np.float32)
     return result
+
+
+def under(guide: Planes, shape: tuple[int, ...], rows: range, columns: range, step: int, periodic: bool) -> Planes:
+    """The guide under a tile of a picture of `shape`, with one pixel for each `step` × `step` of the tile's."""
+    y, x = (
+        (np.arange(span.start, span.stop, step) + step / 2) * guide.shape[1 + axis] / shape[axis]
+        for axis, span in enumerate((rows, columns))
+    )
+    return resample.interpolate(guide, y, x, periodic, axis=1)
 
 
 def around(span: range, side: int, periodic: bool, margin: int) -> range:
