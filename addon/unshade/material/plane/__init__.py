@@ -4,11 +4,12 @@ Edgelets propose a vanishing point, and tracing confirms it. The lines square to
 the rest of the plane. Each is a vanishing point, so together they are the homography.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from ...imaging import resample
+from ...imaging import filters, resample
 from ...imaging.colour import Planes
 from ...imaging.encoding import Encoding, Pixels, colour_channels
 from ...options import Corners
@@ -20,7 +21,7 @@ from .vanishing import Family, unit
 
 SIDE = 540  # of a square with as many pixels as the copy that is studied
 LEAST_SIDE, MOST_ELONGATION = 64, 6  # a smaller or thinner photo shows no plane
-CANDIDATES = 3
+CANDIDATES = 2
 LEAST_EDGELETS = 20
 LEAST_PEAK = 2.5  # see Edgelets.peak
 
@@ -38,10 +39,13 @@ def find_corners(pixels: Pixels, encoding: Encoding, focal_length: float | None 
     if min(shape) < max(LEAST_SIDE, max(shape) / MOST_ELONGATION):
         return None
     grey, hue = _reduced(pixels, encoding)
-    views, edgelets = [grey, resample.shrink(grey, 2, False), hue], edgelets_of(grey, hue)
-    if (first := _clearest_family(views, edgelets)) is None or first.support < LEAST:
+    # Rough joints are lines only in a coarser copy.
+    coarse = filters.blur(grey, 2)
+    views = [grey, resample.shrink(coarse, 2, False), hue]
+    attempts = (edgelets_of(copy, hue, pooling) for copy, pooling in ((grey, 0.8), (coarse, 1.6)))
+    if (clearest := _clearest_family(views, attempts)) is None:
         return None
-    first = _snapped(first)
+    first, edgelets = _snapped(clearest[0]), clearest[1]
     cameras = Cameras(first.point, focal_length)
     short, long = _square_families(views, edgelets[np.abs(edgelets.misses(first.point)) > 0.3], cameras)
     crowding_misfit = spacing.misfit(grey, first.point, CROWDINGS)
@@ -84,18 +88,21 @@ def _traced(views: list[Planes], point: Vector) -> Family | None:
     return best
 
 
-def _clearest_family(views: list[Planes], edgelets: Edgelets) -> Family | None:
-    families = []
-    for _ in range(CANDIDATES):
-        point = vanishing.strongest_point(edgelets)
-        if family := _traced(views, point):
-            families.append(family)
-            if family.support > AMPLE:
+def _clearest_family(views: list[Planes], attempts: Iterable[Edgelets]) -> tuple[Family, Edgelets] | None:
+    """With the edgelets that proposed it."""
+    best: tuple[Family, Edgelets] | None = None
+    for edgelets in attempts:
+        left = edgelets
+        for _ in range(CANDIDATES):
+            point = vanishing.strongest_point(left)
+            if (family := _traced(views, point)) and family.support >= (best[0].support if best else LEAST):
+                best = family, edgelets
+            left = left[np.abs(left.misses(point)) > 2 * TOLERANCE]
+            if len(left.weights) < LEAST_EDGELETS or (best and best[0].support > AMPLE):
                 break
-        edgelets = edgelets[np.abs(edgelets.misses(point)) > 2 * TOLERANCE]
-        if len(edgelets.weights) < LEAST_EDGELETS:
+        if best and best[0].support >= SURE:
             break
-    return max(families, key=lambda family: family.support, default=None)
+    return best
 
 
 def _snapped(family: Family) -> Family:

@@ -55,15 +55,16 @@ class Edgelets:
         return float(self.weights[misses < 1].sum() / (self.weights[(misses > 2) & (misses < 6)].sum() / 4 + 1))
 
 
-def edgelets_of(grey: Planes, hue: Planes) -> Edgelets:
+def edgelets_of(grey: Planes, hue: Planes, pooling: float) -> Edgelets:
     """From the structure tensor. An edge counts by how straight it is and not by its contrast, or shadows would win.
 
-    `hue` has half the size. It shows mortar that is as bright as its bricks.
+    `hue` has half the size. It shows mortar that is as bright as its bricks. `pooling` is a blur's width, in blocks.
     """
     shape = grey.shape[0] // BLOCK, grey.shape[1] // BLOCK
     tensor = _structure_tensor(grey, BLOCK, shape)
     coloured = _structure_tensor(hue, BLOCK // 2, shape)
-    cosine, sine, energy = tensor + coloured * (0.5 * tensor[2].mean() / (coloured[2].mean() + 1e-3))
+    tensor += coloured * (0.5 * tensor[2].mean() / (coloured[2].mean() + 1e-3))
+    cosine, sine, energy = filters.blur(tensor, pooling)
     coarse = filters.blur(_pooled(grey, BLOCK, shape) / BLOCK**2, 1)
     is_step = np.hypot(*np.gradient(coarse)).ravel() > STEP_SLOPE
     weights = (np.hypot(cosine, sine) / (energy + 0.3 * np.median(energy) + 1e-4)).ravel() ** 2 * (1 - 0.7 * is_step)
@@ -78,9 +79,7 @@ def edgelets_of(grey: Planes, hue: Planes) -> Edgelets:
 def _structure_tensor(plane: Planes, block: int, shape: tuple[int, int]) -> Planes:
     """The cosine and the sine of twice the gradient's angle, times its energy, and the energy."""
     down, across = np.gradient(filters.blur(plane, 0.9))
-    return filters.blur(
-        _pooled(np.stack([across**2 - down**2, 2 * across * down, across**2 + down**2]), block, shape), 0.8
-    )
+    return _pooled(np.stack([across**2 - down**2, 2 * across * down, across**2 + down**2]), block, shape)
 
 
 def _pooled(planes: Planes, block: int, shape: tuple[int, int]) -> Planes:
