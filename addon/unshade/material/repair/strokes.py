@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..imaging import resample
-from ..imaging.encoding import Pixels, Region
+from ...imaging import resample
+from ...imaging.encoding import Pixels, Region
 
 FAINTEST = 0.1  # the rim of a soft brush counts as painted down to this
 CELLS = 96  # along the longer side of the grid on which strokes are told apart

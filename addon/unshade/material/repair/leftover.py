@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..imaging import filters
-from ..imaging.colour import Planes
-from ..imaging.encoding import Region
+from ...imaging import filters
+from ...imaging.colour import Planes
+from ...imaging.encoding import Region
 from . import matte
 from .matte import Matte
 
@@ -12,6 +12,7 @@ STEP_REACH = 7.0  # pixels along the outline over which its step is measured
 HALO_WIDTH = 3.0
 HALO_STEPS, HALO_STRIDE = 6, 2.0  # how far the outline is followed, each way
 HALO_LIMIT = 0.12  # a stronger line along the outline is taken for a joint
+STAIN_SIZES = (1 / 3, 1 / 8)  # of the stroke's half width
 GRAIN_SIZE = 5.0
 GRAIN_GAINS = (0.8, 1.5)
 
@@ -31,7 +32,8 @@ def correction(
     usual = filters.spread(planes * weights, weights, max(reach / 2, 8), periodic)
     if missed := matte.of_albedo((fixed - usual)[:colours], stroke, around, periodic):
         fixed, shade = _without(missed, fixed, stroke, periodic), np.maximum(shade, missed.shade)
-    fixed = fixed - _stain(fixed - usual, stroke, around, reach, periodic)
+    for share in STAIN_SIZES:
+        fixed = fixed - _stain(fixed - usual, stroke, around, max(share * reach, 3), periodic)
 
     broad = filters.blur(fixed, GRAIN_SIZE, periodic)
     gain = 1 + (_grain_gain(fixed - broad, colours, stroke & (shade > 0.9), around) - 1) * shade
@@ -46,8 +48,11 @@ def _half_width(stroke: Region) -> float:
 
 def _without(shadow: Matte, planes: Planes, stroke: Region, periodic: bool) -> Planes:
     step = _step(shadow, planes, stroke, periodic)
-    planes = planes - step * shadow.shade
-    return planes - _halo(shadow, planes, HALO_LIMIT + np.abs(step) / 3, stroke, periodic)
+    left = step * shadow.shade
+    left += _halo(shadow, planes - left, HALO_LIMIT + np.abs(step) / 3, stroke, periodic)
+    # Where the shadow runs on past the stroke, the change must die away, or the stroke's own outline would show.
+    rim = ((filters.blur(stroke.astype(np.float32), 1.5, periodic) > 0.02) & ~stroke).astype(np.float32)
+    return planes - (left - filters.spread(left * rim, rim, 2.1, periodic)) * stroke
 
 
 def _step(shadow: Matte, planes: Planes, stroke: Region, periodic: bool) -> Planes:
@@ -92,13 +97,14 @@ def _halo(shadow: Matte, planes: Planes, limit: Planes, stroke: Region, periodic
     return halo.clip(-limit, limit) * weight
 
 
-def _stain(deviation: Planes, stroke: Region, around: Region, reach: float, periodic: bool) -> Planes:
-    """The broad part of the deviation, as far as it exceeds what the surroundings show."""
-    sigma = max(reach / 5, 3)
+def _stain(deviation: Planes, stroke: Region, around: Region, sigma: float, periodic: bool) -> Planes:
+    """The part of the deviation that is broader than `sigma`, as far as it exceeds what the surroundings show."""
     inside, outside = stroke.astype(np.float32), around.astype(np.float32)
-    stain, usual = (filters.blur(deviation * part, sigma, periodic) for part in (inside, outside))
-    trust = 1 - _mean(usual**2 * outside, outside) / (_mean(stain**2 * inside, inside) + 1e-12)
-    return stain * trust.clip(0, 1)
+    stain = filters.blur(deviation, sigma, periodic)
+    usual = _mean(stain**2 * outside, outside) + np.float32(1e-12)
+    overall = 1 - usual / (_mean(stain**2 * inside, inside) + np.float32(1e-12))
+    taper = (2.5 * filters.blur(inside, sigma / 2, periodic) - 1.3).clip(0, 1)
+    return stain * np.maximum(overall, stain**2 / (stain**2 + 4 * usual)) * taper
 
 
 def _grain_gain(grain: Planes, colours: int, shaded: Region, around: Region) -> Planes:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..imaging import filters
-from ..imaging.colour import Planes
-from ..imaging.encoding import Region
+from ...imaging import filters
+from ...imaging.colour import Planes
+from ...imaging.encoding import Region
 
 MEDIAN_RADII = (2, 4, 8, 14)  # the least one that hides the joints and crevices around the stroke is used
 PENUMBRAS = (0.8, 1.5, 3.0, 6.0, 12.0)  # standard deviations, in pixels

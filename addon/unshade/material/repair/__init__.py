@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..imaging import filters, parallel, resample
-from ..imaging.colour import Planes
-from ..imaging.encoding import Pixels, Region, colour_channels
-from ..maps import DATA_MAPS
-from ..pipeline import surface
-from ..pipeline.map_set import MapSet
+from ...imaging import filters, parallel, resample
+from ...imaging.colour import Planes
+from ...imaging.encoding import Pixels, Region, colour_channels
+from ...maps import DATA_MAPS
+from ...pipeline import surface
+from ...pipeline.map_set import MapSet
 from . import leftover
 from .strokes import Patch, painted, patches
 
