@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..imaging import parallel
+from .graph import Graph
 from .scan import Floats, directions, dot
-from .surface import Graph, Surface
+from .surface import Surface
 
 RAYS = 16_000_000  # about half of them face away, and cost nothing
 DIRECTIONS = (96, 192)

@@ -12,18 +12,18 @@ import numpy as np
 
 from ..imaging import parallel
 from .ambient import PATCHES
-from .pairs import Pairs, cauchy_loss, metric
-from .scan import Floats, Indices, directions, dot, grey, perpendiculars, unit
+from .pairs import Pairs, inliers, loss, metric
+from .scan import Floats, Indices, directions, grey, perpendiculars, unit
 from .surface import Surface
 
 CANDIDATES = 160
 WIDTHS = (0, 1.5, 4, 9, 18, 36)
-EVIDENCE = 1000  # independent observations that the pairs count as, against the priors
+EVIDENCE = 3000  # independent observations that the pairs count as, against the priors
 SUN, SKY, FLAT = 0, slice(1, -1), -1  # the rows of the strengths
 TERMS = len(PATCHES) + 2
 WARM = np.array([0.55, 0.1, -0.65]) / np.linalg.norm([0.55, 0.1, -0.65])  # how a sun's colour differs from a sky's
 # The priors' deviations, in logarithms.
-SKY_UNEVENNESS, SKY_TINT, SUN_WARMTH, SUN_TINT, LEVEL = 1.5, 0.3, 0.5, 0.05, 0.7
+SKY_UNEVENNESS, SKY_TINT, SUN_WARMTH, SUN_TINT, LEVEL = 1.5, 0.2, 0.5, 0.03, 0.7
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,12 @@ def _aimed(surface: Surface, pairs: Pairs, daylight: Daylight, ambient: Floats, 
 
     best = daylight.direction
     matrix = metric(residuals(best))
-    least = cauchy_loss(residuals(best), matrix)
+    least = loss(residuals(best), matrix)
     for step in steps:
         for _ in range(6):
             across = perpendiculars(best) * np.float32(np.radians(step))
             around = unit(best + np.concatenate([across, -across]))
-            losses = [cauchy_loss(residuals(direction), matrix) for direction in around]
+            losses = [loss(residuals(direction), matrix) for direction in around]
             if min(losses) >= least:
                 break
             best, least = around[np.argmin(losses)], min(losses)
@@ -101,17 +101,17 @@ def _widened(surface: Surface, pairs: Pairs, daylight: Daylight, ambient: Floats
     suns = [replace(daylight, width=width) for width in WIDTHS]
     residuals = [pairs.residuals(ambient + sun.exposure(surface, pairs.nodes)[:, None] * sun.sun) for sun in suns]
     matrix = metric(residuals[0])
-    return suns[int(np.argmin([cauchy_loss(each, matrix) for each in residuals]))]
+    return suns[int(np.argmin([loss(each, matrix) for each in residuals]))]
 
 
 def _strengths(pairs: Pairs, exposures: Floats, bounce: Floats, strengths: Floats) -> Floats:
     """Reweighted Gauss-Newton on their logarithms, which keeps them positive."""
     precision, expected = _prior()
-    for _ in range(8):
+    for _ in range(6):
         light = exposures @ strengths + bounce
         residuals = pairs.residuals(light)
         matrix = metric(residuals)
-        weights = EVIDENCE / len(residuals) / (1 + dot(residuals @ matrix, residuals))
+        weights = EVIDENCE / len(residuals) * inliers(residuals, matrix) ** 2
         shares = np.hstack([exposures * strengths[:, channel] / light[:, channel, None] for channel in range(3)])
         jacobian = pairs.across(shares) * np.sqrt(weights)[:, None]  # pairs × (channel, term)
         hessian = (jacobian.T @ jacobian) * np.kron(matrix, np.ones((TERMS, TERMS)))

@@ -36,7 +36,7 @@ class DelitScan:
         is_known = total[:, 3] > LEAST_WEIGHT
         if not is_known.any():
             raise UnshadeError("its UVs cover none of its texture; unwrap it, and bake the texture again")
-        colours = surface.filled(total[:, :3] / np.maximum(total[:, 3:], LEAST_WEIGHT), is_known)
+        colours = surface.graph.filled(total[:, :3] / np.maximum(total[:, 3:], LEAST_WEIGHT), is_known)
         progress(0.2)
         self._gain = np.exp(
             np.float32(strength) * light.log_gain(surface, colours, is_known, network, part(progress, 0.2, 1))

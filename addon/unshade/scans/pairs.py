@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .scan import Flags, Floats, Indices, dot, grey
+from .scan import Flags, Floats, Indices, cell_keys, dot
 from .surface import Surface
 
-NODES = 24_000
+NODES = 16_000
 REACHES = (1 / 50, 1 / 20, 1 / 8)  # of the scan's size
 FLOOR = 0.01  # of the mean colour: below this is noise
-LEAST_DEVIATION = np.float32([0.05, 0.015])  # in log brightness and in log chroma
-CHROMA_WEIGHT = 0.5
+NOISE = 0.03**2 + 0.012**2 * np.eye(3)  # the least covariance of a residual
+OUTLIER = 2.0  # the squared Mahalanobis distance at which a pair is half an outlier
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Pairs:
         size = np.linalg.norm(np.ptp(np.quantile(points, (0.02, 0.98), 0), axis=0)) / 1.5 + 1e-9
         ends = []
         for reach in REACHES:  # neighbours in a sorted list share a cell of a grid
-            cells = np.floor((points - points.min(0)) / (size * reach) + rng.random(3)).astype(np.int64)
-            keys = cells @ (1, 1 << 20, 1 << 40)
+            cells = np.floor((points - points.min(0)) / (size * reach) + rng.random(3))
+            keys = cell_keys(cells)
             order = np.argsort(keys, kind="stable")
             both = np.stack([order[:-1:2], order[1::2]])
             ends.append(both[:, keys[both[0]] == keys[both[1]]])
@@ -52,14 +52,22 @@ class Pairs:
 
 
 def metric(residuals: Floats) -> Floats:
-    """The 3 × 3 matrix that measures a residual's brightness and its chroma, each against what is usual."""
-    brightness = grey(residuals)
-    chroma = residuals - brightness[:, None]
-    usual = np.median(np.abs(brightness)), np.median(np.sqrt(dot(chroma, chroma)))
-    deviations = np.maximum(np.float32(usual), LEAST_DEVIATION)
-    mean = np.full((3, 3), 1 / 3, np.float32)
-    return mean / 3 / deviations[0] ** 2 + CHROMA_WEIGHT * (np.eye(3, dtype=np.float32) - mean) / deviations[1] ** 2  # type: ignore[no-any-return]
+    """The inverse of their covariance, fitted as a Student's t.
+
+    Where paint makes a colour darker and greener together, as moss does, a residual of that kind counts for little.
+    """
+    residuals, weights = residuals[::2], np.ones(len(residuals[::2]), np.float32)
+    for _ in range(4):
+        matrix = np.linalg.inv((residuals.T * weights) @ residuals / weights.sum() + NOISE).astype(np.float32)
+        weights = 1 / (3 + dot(residuals @ matrix, residuals))
+    return matrix
 
 
-def cauchy_loss(residuals: Floats, matrix: Floats) -> float:
-    return float(np.log1p(dot(residuals @ matrix, residuals)).mean())
+def loss(residuals: Floats, matrix: Floats) -> float:
+    """Geman and McClure's, from 0 to 1. A far outlier has no pull at all."""
+    return 1 - float(inliers(residuals, matrix).mean())
+
+
+def inliers(residuals: Floats, matrix: Floats) -> Floats:
+    """From 1 for a perfect fit to 0. Its square is the pair's weight in a least-squares step."""
+    return OUTLIER / (OUTLIER + dot(residuals @ matrix, residuals))

@@ -61,6 +61,20 @@ def sums(index: Indices, values: Floats, count: int) -> Floats:
     return np.stack([np.bincount(index, column, count).astype(np.float32) for column in values.T], 1)
 
 
+def cell_keys(cells: NDArray[Any]) -> Indices:
+    """One number for each cell of a grid, from its three whole coordinates, each from 0 to a million."""
+    return cells.astype(np.int64) @ np.array([1, 1 << 20, 1 << 40], np.int64)
+
+
+def edge_keys(start: Indices, end: Indices) -> Indices:
+    """One number for each edge, whichever way it runs. numpy 1 on Windows would keep to 32 bits."""
+    return np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
+
+
+def edge_ends(keys: Indices) -> Indices:
+    return np.stack([keys >> 32, keys & np.int64(0xFFFFFFFF)], 1).astype(np.int32)
+
+
 def perpendiculars(direction: Floats) -> Floats:
     """Two unit vectors across a direction: right and up, for one who looks back along it."""
     right = unit(np.cross((0, 1, 0) if abs(direction[2]) > 0.9 else (0, 0, 1), direction))

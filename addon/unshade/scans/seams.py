@@ -6,7 +6,7 @@ import numpy as np
 
 from ..imaging.encoding import colour_channels
 from .atlas import Texture
-from .scan import Floats, Indices, Scan, dot, unit, uv_areas
+from .scan import Floats, Indices, Scan, dot, edge_keys, unit, uv_areas
 from .welding import weld
 
 LEAST_SEAMS, MOST_SEAMS = 40, 4000  # edges
@@ -22,9 +22,8 @@ def is_atlas(scan: Scan, textures: Sequence[Texture]) -> bool:
     textured = np.flatnonzero(scan.textures >= 0)
     if np.abs(uv_areas(scan.uv[textured])).sum() > MOST_LAYERS * len(np.unique(scan.textures[textured])):
         return False
-    nodes, uv = weld(scan)[2][textured].astype(np.int64), scan.uv[textured]
-    start, end = nodes.ravel(), np.roll(nodes, -1, 1).ravel()
-    keys = np.minimum(start, end) << 32 | np.maximum(start, end)
+    nodes, uv = weld(scan)[2][textured], scan.uv[textured]
+    keys = edge_keys(nodes, np.roll(nodes, -1, 1)).ravel()
     order = np.argsort(keys)
     shared = np.flatnonzero(np.diff(keys[order]) == 0)
     sides = np.stack([order[shared], order[shared + 1]])  # 2 × edges, each as triangle × 3 + corner

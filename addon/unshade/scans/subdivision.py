@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .scan import Floats, Indices, dot
+from .scan import Floats, Indices, dot, edge_ends, edge_keys
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,7 @@ class Faces:
 
 def subdivide(faces: Faces, node_count: int, longest: float) -> tuple[Faces, Indices]:
     """Split each edge of more than `longest` texels once. Also returns the two ends of each new node's edge."""
-    start, end = faces.nodes.astype(np.int64), np.roll(faces.nodes, -1, 1)
-    keys = np.minimum(start, end) * node_count + np.maximum(start, end)
+    keys = edge_keys(faces.nodes, np.roll(faces.nodes, -1, 1))
     split = np.unique(keys[_lengths(faces.texels) > longest**2])
     if not len(split):
         return faces, np.empty((0, 2), np.int32)
@@ -41,8 +40,7 @@ def subdivide(faces: Faces, node_count: int, longest: float) -> tuple[Faces, Ind
         nodes[::2, 1] = nodes[1::2, 0] = middles[::2, 0]
         texels[::2, 1] = texels[1::2, 0] = (texels[::2, 0] + texels[::2, 1]) / 2
         middles[:, 0] = middles[::2, 1] = middles[1::2, 2] = -1
-    parents = np.stack(np.divmod(split, node_count), 1).astype(np.int32)
-    return Faces(*map(np.concatenate, zip(*finished, strict=True))), parents
+    return Faces(*map(np.concatenate, zip(*finished, strict=True))), edge_ends(split)
 
 
 def _lengths(texels: Floats) -> Floats:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .graph import Graph
 from .rays import RayCaster
-from .scan import Flags, Floats, Indices, Scan, dot, sums, unit, uv_areas
+from .scan import Floats, Indices, Scan, dot, unit, uv_areas
 from .subdivision import Faces, subdivide
 from .welding import weld
 
@@ -67,46 +68,3 @@ class Surface:
         facing = np.flatnonzero(cosine)
         cosine[facing] *= self.rays.is_open(self.origins[nodes][facing], direction)
         return cosine
-
-    def filled(self, values: Floats, is_known: Flags) -> Floats:
-        """Each unknown node takes the mean of its nearest known neighbours, or of all if its island has none."""
-        values, is_known = np.where(is_known[:, None], values, 0), is_known.copy()
-        fallback = values.sum(0) / max(is_known.sum(), 1)
-        unknown = np.flatnonzero(~is_known)
-        owner, neighbour = self.graph.around(unknown)
-        front = np.unique(unknown[owner[is_known[neighbour]]])
-        while len(front):
-            owner, neighbour = self.graph.around(front)
-            use = is_known[neighbour]
-            values[front] = sums(owner[use], values[neighbour[use]], len(front)) / np.bincount(owner[use])[:, None]
-            is_known[front] = True
-            front = np.unique(neighbour[~is_known[neighbour]])
-        values[~is_known] = fallback
-        return values
-
-
-class Graph:
-    """Which nodes share an edge. Each node is also its own neighbour."""
-
-    def __init__(self, faces: Indices, count: int) -> None:
-        start, end = faces.ravel().astype(np.int64), np.roll(faces, -1, 1).ravel().astype(np.int64)
-        keys = np.unique(np.concatenate([start * count + end, end * count + start, np.arange(count) * (count + 1)]))
-        self._neighbours = (keys % count).astype(np.int32)
-        self._degrees = np.bincount(keys // count)
-        self._starts = np.cumsum(self._degrees) - self._degrees
-
-    def around(self, nodes: Indices) -> tuple[Indices, Indices]:
-        """For each neighbour of these nodes: the place in `nodes` of the one that it adjoins, and itself."""
-        degrees = self._degrees[nodes]
-        owner = np.repeat(np.arange(len(nodes)), degrees)
-        shift = self._starts[nodes] - (np.cumsum(degrees) - degrees)
-        return owner, self._neighbours[np.arange(len(owner)) + shift[owner]]
-
-    def smoothed(self, values: Floats, rounds: int = 1) -> Floats:
-        """Each round replaces a node's value by the mean over its neighbours."""
-        if values.ndim > 1:
-            return np.stack([self.smoothed(column, rounds) for column in values.T], 1)
-        share = 1 / self._degrees.astype(np.float32)
-        for _ in range(rounds):
-            values = np.add.reduceat(values.take(self._neighbours), self._starts) * share
-        return values

@@ -105,4 +105,4 @@ def _levelled(surface: Surface, sightings: list[_Sighting]) -> Floats:
             np.column_stack([sighting.log_gain - level, np.ones_like(sighting.weights)]) * sighting.weights[:, None]
         )
     total = surface.graph.smoothed(total)
-    return surface.filled(total[:, :3] / np.maximum(total[:, 3:], 1e-9), total[:, 3] > 1e-3)
+    return surface.graph.filled(total[:, :3] / np.maximum(total[:, 3:], 1e-9), total[:, 3] > 1e-3)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .scan import Floats, Indices, Scan, dot, sums, unit
+from .scan import Floats, Indices, Scan, cell_keys, dot, sums, unit
 
 GRID = 1 << 18  # vertices closer than the scan's size ÷ this are one
 CREASE = np.cos(np.radians(42))  # a box's faces lie 45° or more from its rounded normals
@@ -12,8 +12,8 @@ def weld(scan: Scan) -> tuple[Floats, Floats, Indices]:
     """Points within ±0.5, their normals, and the triangles. Only sharp edges stay split, as light breaks there."""
     low, high = scan.points.min(0), scan.points.max(0)
     points = (scan.points - (low + high) / 2) / max((high - low).max(), 1e-30)
-    cells = np.rint((points + 0.5) * GRID + 0.123).astype(np.int64)  # round numbers stay clear of the cells' edges
-    _, first, place = np.unique(cells @ (1, 1 << 20, 1 << 40), return_index=True, return_inverse=True)
+    cells = np.rint((points + 0.5) * GRID + 0.123)  # round numbers stay clear of the cells' edges
+    _, first, place = np.unique(cell_keys(cells), return_index=True, return_inverse=True)
     points, triangles = points[first].astype(np.float32), place.astype(np.int32)[scan.triangles]
     normals = _vertex_normals(points, triangles)
     if scan.normals is None:
