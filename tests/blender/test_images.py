@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 import pytest
 import pyvips
+import tifffile
 import unshade
 from PIL import Image
 from unshade.imaging.colour import to_linear, to_srgb
@@ -111,6 +112,28 @@ def test_a_phone_photo_keeps_the_layout_and_colours_that_blender_shows(tmp_path)
     image.jpegsave(str(tmp_path / "a.jpg"), profile="p3")
     photo = load(tmp_path / "a.jpg")
     assert_matches(pixels(delit(photo)), unshade.delight(eight_bits(pixels(photo))) / 255)
+
+
+@pytest.mark.parametrize("is_premultiplied", [False, True])
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_tiffs_soft_alpha_is_what_the_file_says(tmp_path, bits, is_premultiplied):
+    alpha = np.full((HEIGHT, WIDTH, 1), 0.6)
+    samples = np.rint(np.dstack([picture() * (alpha if is_premultiplied else 1), alpha]) * (2**bits - 1))
+    kind = "assocalpha" if is_premultiplied else "unassalpha"
+    tifffile.imwrite(tmp_path / "a.tif", samples.astype(f"uint{bits}"), photometric="rgb", extrasamples=[kind])
+    photo = load(tmp_path / "a.tif")
+    assert photo.size[0], "Blender settles the alpha mode as it decodes"
+    expected = command_line_albedo(save(tmp_path / "b.png", np.dstack([picture(), alpha]), bits))
+    assert np.abs(pixels(delit(photo)) - expected).mean() < 1.5 / 255
+
+
+@pytest.mark.parametrize("has_profile", [False, True])
+def test_a_cut_jpeg_is_refused_even_with_its_end_marker(tmp_path, has_profile):
+    image = pyvips.Image.new_from_array(eight_bits(picture()), interpretation="srgb")
+    content = image.jpegsave_buffer(**{"profile": "p3"} if has_profile else {})
+    (tmp_path / "a.jpg").write_bytes(content[:-600] + b"\xff\xd9")
+    with pytest.raises(RuntimeError, match=r"a\.jpg: truncated"):
+        delit(load(tmp_path / "a.jpg"))
 
 
 @pytest.mark.parametrize("from_panel", [False, True])

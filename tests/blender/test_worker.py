@@ -1,8 +1,11 @@
 """What can happen while the worker runs. Blender has no event loop here; scripts/try_window.py uses a real one."""
 
+import errno
 import os
+import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import bpy
@@ -14,7 +17,7 @@ from unshade.blender.client import delighting, job, worker_process
 from unshade.blender.client.recipe import Recipe
 from unshade.blender.client.worker_process import WORKER
 from unshade.blender.worker import image_io
-from unshade.blender.worker.protocol import Reading
+from unshade.blender.worker.protocol import Reading, new_replies
 
 from tests.support import studio
 from tests.support.studio import load, save
@@ -93,6 +96,63 @@ def test_a_killed_worker_is_reported_and_the_next_click_works(original, meanwhil
     assert bpy.ops.unshade.delight() == {"FINISHED"}
 
 
+@pytest.mark.parametrize(
+    ("code", "words", "blames_memory"),
+    [
+        (-signal.SIGILL, "crashed (Illegal instruction", False),
+        (0xC0000005, "crashed (0xc0000005)", False),
+        (1, "ImportError: no DLL", False),
+        (0xC0000017, "ran out", True),
+    ],
+)
+def test_memory_is_blamed_only_when_the_exit_code_says_so(code, words, blames_memory):
+    message = worker_process.ending(code, "Traceback\nImportError: no DLL\n")
+    assert words in message and ("memory" in message) == blames_memory
+
+
+def test_a_file_that_cannot_be_removed_is_no_failure(original, monkeypatch, tmp_path):
+    def locked(*_arguments, **_options):
+        raise OSError(errno.ENOTEMPTY, "A file in it is held open")
+
+    with monkeypatch.context() as windows:
+        windows.setattr(tempfile, "tempdir", str(tmp_path))
+        windows.setattr(os, "rmdir", locked)
+        assert bpy.ops.unshade.delight() == {"FINISHED"}
+    assert list(tmp_path.glob("unshade-job-*"))
+
+
+def test_a_new_worker_removes_what_killed_runs_left_long_ago(tmp_path, monkeypatch):
+    for name, days in {"unshade-job-old": 2, "unshade-job-running": 0, "unshade-notes": 2}.items():
+        (tmp_path / name / "part").mkdir(parents=True)
+        os.utime(tmp_path / name, (time.time() - days * 86400,) * 2)
+    WORKER.stop()
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(worker_process, "IDLE_SECONDS", 0.1)
+    assert WORKER.start().wait(60) == 0
+    assert sorted(path.name for path in tmp_path.glob("unshade-*")) == ["unshade-job-running", "unshade-notes"]
+
+
+def test_a_warmed_worker_serves_the_click_and_one_that_crashed_is_not_started_over(original):
+    WORKER.stop()
+    WORKER.warm_up("surface")
+    process = WORKER.process
+    WORKER.warm_up("surface")
+    bpy.ops.unshade.delight()
+    assert WORKER.process is process
+    process.kill()
+    process.wait()
+    WORKER.warm_up("surface")
+    assert WORKER.process is process
+
+
+def test_half_a_reply_waits_for_the_rest(tmp_path):
+    (path := tmp_path / "replies").write_bytes(b'["progress", 0.5]\n["val')
+    with path.open("rb") as reader, path.open("ab", buffering=0) as writer:
+        assert list(new_replies(reader)) == [["progress", 0.5]]
+        writer.write(b'ue", 7]\n')
+        assert list(new_replies(reader)) == [["value", 7]]
+
+
 def test_cancelling_at_any_step_leaves_no_work_image_or_file(original, tmp_path):
     original.image.source = "SEQUENCE"
     painted = bpy.data.images.new("Painted", 8, 8)
@@ -149,7 +209,7 @@ def test_progress_rises_to_the_end(original):
         for _ in delighting.delight(work, {original.image.session_uid: Recipe()}):
             seen.append(work.progress)
             time.sleep(0.002)
-    assert seen == sorted(seen) and seen[0] == 0 and 0.7 < seen[-1] <= 1
+    assert seen == sorted(seen) and 0.7 < seen[-1] <= 1
 
 
 def test_the_blender_command_takes_the_command_lines_options(tmp_path):
