@@ -58,8 +58,8 @@ def withdraw(*_arguments: object) -> None:
 
 
 def _uncover(item: Object, previews: list[Material]) -> None:
-    for index, slot in reversed(list(enumerate(item.material_slots))):
+    for slot in list(item.material_slots):
         if (preview := slot.material) in previews:
             slot.material = preview.get(COVERS)
-            if preview[NEW_SLOT]:
-                item.data.materials.pop(index=index)
+            if preview[NEW_SLOT] and len(item.material_slots) == 1:
+                item.data.materials.clear()

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material, Mesh, Object
 
+from ...options import SIZES
 from ..uids import find
 from ..worker.protocol import Outcome
 
@@ -76,6 +77,9 @@ def fit_planes(photo: Image, outcome: Outcome) -> None:
         if is_own and np.allclose([vertex.co for vertex in mesh.vertices], _vertices(mesh[PLANE_ASPECT]), atol=1e-5):
             mesh.vertices.foreach_set("co", _vertices(outcome.aspect).ravel())
             mesh[PLANE_ASPECT] = outcome.aspect
+            uvs = np.array([uv.vector for layer in mesh.uv_layers[:1] for uv in layer.uv])
+            if uvs.shape == CORNERS.shape and 0 < np.abs(uvs - CORNERS).max() <= 0.5 / SIZES[0]:
+                _inset_uvs(mesh, outcome)
             mesh.update()
 
 
