@@ -28,9 +28,8 @@ Bytes = NDArray[np.uint8]
 
 def angle(normal: Picture, truth: Picture) -> float:
     """The mean angle between two fields of vectors, in degrees."""
-    return float(
-        np.degrees(np.arctan2(np.linalg.norm(np.cross(normal, truth), axis=2), (normal * truth).sum(2))).mean()
-    )
+    sine, cosine = np.linalg.norm(np.cross(normal, truth), axis=2), (normal * truth).sum(2)
+    return float(np.degrees(np.arctan2(sine, cosine)).mean())
 
 
 def from_brightness(photo: Bytes, blur: float, depth: float) -> Picture:
@@ -60,12 +59,12 @@ def steadiness(photo: Bytes, albedo: Bytes) -> dict[str, float]:
     def distance(a: Bytes, b: Bytes) -> float:
         return float(np.abs(a / 255 - b / 255).mean())
 
+    def resized(picture: Bytes, size: tuple[int, int]) -> Bytes:
+        return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.LANCZOS))
+
     height, width, _ = photo.shape
     result = unshade.delight(photo)
-    large = unshade.delight(
-        np.asarray(Image.fromarray(photo).resize((4 * width, 4 * height), Image.Resampling.LANCZOS))
-    )
-    shrunk = np.asarray(Image.fromarray(large).resize((width, height), Image.Resampling.LANCZOS))
+    shrunk = resized(unshade.delight(resized(photo, (4 * width, 4 * height))), (width, height))
     many = unshade.delight(np.tile(photo, (4, 4, 1)))[height : 2 * height, width : 2 * width]
     darker = unshade.delight(_saved(to_linear(photo / np.float32(255)) / 2))
     return {
@@ -92,9 +91,8 @@ def main() -> None:
     photos = [_saved(frame["image"]) for frame in frames]
     rows = [steadiness(photo, _saved(frame["albedo"])) for photo, frame in zip(photos, frames, strict=True)]
     print(f"{len(frames)} frames")
-    for name, value in (
-        maps_table(photos, frames) | {key: np.mean([row[key] for row in rows]) for key in rows[0]}
-    ).items():
+    means = {key: np.mean([row[key] for row in rows]) for key in rows[0]}
+    for name, value in (maps_table(photos, frames) | means).items():
         print(f"{name:40}{value:8.4f}")
 
 

@@ -47,10 +47,8 @@ def light_errors(frames: Frames) -> str:
             true.append(true_light(record, sun))
     if not true:
         return "No frame shows a sun."
-    rows, truth = (
-        [[f"{len(true)} sunlit pictures", "median angle", "mean angle", "mean error of the share"]],
-        np.array(true),
-    )
+    rows = [[f"{len(true)} sunlit pictures", "median angle", "mean angle", "mean error of the share"]]
+    truth = np.array(true)
     for name, lights in {"always the mean light": truth.mean(0, keepdims=True), "scene": np.array(read)}.items():
         cosines = (lights[:, :3] * truth[:, :3]).sum(1) / np.linalg.norm(lights[:, :3], axis=1)
         angles, share = np.degrees(np.arccos(cosines.clip(-1, 1))), np.abs(lights - truth)[:, 3:].mean()

@@ -18,7 +18,7 @@ from datagen.lighting import Sun
 
 from .rendered import index
 
-SKY = 9000  # metres
+SKY = 9000  # metres; a greater depth is sky
 FAULTS = {"exact": 0.35, "blurred": 0.2, "noisy": 0.15, "8-bit": 0.1, "8-bit inverse": 0.2}
 VERSIONS = 2  # of each frame's depth
 KEPT = 1000  # frames that a run holds in memory, at about 9 MB each

@@ -17,6 +17,7 @@ from datagen.lighting import Sun
 from ..config import Config
 from . import materials, synthetic_frames
 from .batch_random import BatchRandom
+from .depths import true_light
 from .rendered import Rendered
 from .sampling import Mipmaps
 from .stock import Stock
@@ -112,14 +113,14 @@ class FramePool:
         suns, lights, focals = [], [], []
         for number in numbers:
             _, record, index = frames.items[number]
-            sun, camera = record["suns"][index], record["camera"]
+            sun = record["suns"][index]
             layers.append(self._loaded(frames, number, layers[0].shape[2:] if layers else None))
             suns.append(Sun(sun["elevation"], sun["azimuth"]).direction)
-            lights.append([*suns[-1] @ camera["rotation"], *sun["share"]])
-            focals.append(camera["focal"] * layers[0].shape[3])
+            lights.append(true_light(record, index))
+            focals.append(record["camera"]["focal"] * layers[0].shape[3])
         pictures = torch.cat(layers)
         del layers
-        return Streets(Mipmaps(pictures), np.array(suns), np.array(lights), np.array(focals))
+        return Streets(Mipmaps(pictures), np.array(suns), np.array(lights, float), np.array(focals))
 
     def _loaded(self, frames: Rendered, number: int, size: int | tuple[int, ...] | None) -> Tensor:
         layers = frames.layers(number)[None].to(self.device)

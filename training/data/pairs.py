@@ -73,18 +73,8 @@ class Pairs:
         if self.pool.has_streets:
             small_maps, maps = _scene_maps(thumbnail, small_maps), _scene_maps(crop, maps)
         level = level * random.normal(0, 0.1)[..., None].exp()
-        return Pair(
-            crop[0],
-            crop[1],
-            maps,
-            thumbnail[0],
-            thumbnail[1],
-            small_maps,
-            view.placement(),
-            level,
-            random.tensor(is_lit) > 0,
-            light,
-        )
+        layers = (crop[0], crop[1], maps, thumbnail[0], thumbnail[1], small_maps)
+        return Pair(*layers, view.placement(), level, random.tensor(is_lit) > 0, light)
 
     def _restock(self, number: int) -> None:
         if number != self.round:
@@ -108,9 +98,8 @@ class Pairs:
             remix = self.remixer.pictures(view)
             return remix._replace(pictures=remix.pictures[:2]), light
         is_street, has_camera = view.random.chance(self.mix.streets), view.random.chance(self.mix.camera)
-        pictures, sky = (
-            view.points.new_zeros(*shape, view.points.shape[2]) for shape in ((3, view.count, 3), (view.count, 1))
-        )
+        sky = torch.zeros_like(view.points[:, :1])
+        pictures = sky.new_zeros(3, view.count, 3, sky.shape[2])
         some, numbers = view.subset(~is_street)
         if some.count:
             pictures[:, numbers], _, _, has_camera[~is_street] = self.remixer.pictures(some)

@@ -11,6 +11,7 @@ from unshade.imaging.colour import to_linear, to_srgb
 from datagen.dataset import HEADER, DatasetError, read_index, read_settings, split_of
 from datagen.frames import read_frame, street_under
 
+from ..data.depths import SKY
 from . import fsvg
 from .pictures import SIZE, resized
 from .street import DARKEST, Street
@@ -19,7 +20,6 @@ View: TypeAlias = Callable[[], list[Street]]
 """Reads one camera position, under each of its suns."""
 
 SPLITS = ("all", "train", "validation")
-SKY = 9000  # a depth beyond this
 
 
 def views(folders: list[Path], split: str = "all") -> list[View]:

@@ -47,13 +47,11 @@ class SurfaceNet(Delighter):
     def passes(self, batch: Pair) -> tuple[list[Tensor], Tensor]:
         """The results for the thumbnail, for the crop, and for the crop by the refiner; and the bottleneck."""
         photo, small = _logs(batch, batch.photo, batch.thumbnail)
-        first, overview = self.unet.with_bottleneck(
-            small, _channels_last(small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape))
-        )
+        no_guide = small.new_zeros(len(small), 10, *small[0, 0, ::2, ::2].shape)
+        first, overview = self.unet.with_bottleneck(small, _channels_last(no_guide))
         guide = _guide(first, small, batch.placement)
-        second, _ = self.unet.with_bottleneck(
-            photo, _channels_last(torch.cat([guide, torch.ones_like(guide[:, :1])], 1))
-        )
+        guide = _channels_last(torch.cat([guide, torch.ones_like(guide[:, :1])], 1))
+        second, _ = self.unet.with_bottleneck(photo, guide)
         coarser = functional.avg_pool2d(batch.placement.movedim(3, 1), 2).movedim(1, 3)
         return [first, second, self.refiner(photo, _channels_last(_guide(first, small, coarser)))], overview
 
