@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -14,6 +13,7 @@ from pydantic import (
     PositiveInt,
     ValidationError,
 )
+from ruamel.yaml import YAML, YAMLError
 
 from datagen.errors import CommandError
 
@@ -138,8 +138,8 @@ def parse(values: Any) -> Config:
 
 def _yaml(source: Any) -> Any:
     try:
-        return yaml.safe_load(source)
-    except yaml.YAMLError as error:
+        return YAML(typ="safe").load(source)  # PyYAML lets a repeated key drop the first, and reads 010 as 8
+    except YAMLError as error:
         raise CommandError(error) from error
 
 
@@ -151,9 +151,11 @@ def _read(preset: str) -> Any:
         raise FileNotFoundError(f"there is no preset {preset}; give a YAML file or one of {names}")
     with shipped.get(preset, Path(preset)).open("rb") as file:
         values = _yaml(file)
-    if not isinstance(values, dict) or "extends" not in values:
+    if not isinstance(values, dict):
+        raise CommandError(f"{preset} holds no settings; write lines such as `extends: surface` and `steps: 100`")
+    if "extends" not in values:
         return values
-    if (parent := str(values.pop("extends"))) not in shipped:
+    if (parent := str(values.pop("extends") or "nothing")) not in shipped:
         raise FileNotFoundError(f"{preset} extends {parent}, which is not one of {names}")
     return merged(_read(parent), values)
 

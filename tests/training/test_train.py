@@ -13,6 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from unshade.pipeline import runtime
 
 from datagen.dataset import DatasetError
+from datagen.errors import CommandError
 from training import config, export, weights
 from training.data.pairs import Pair
 from training.evaluate import evaluate
@@ -149,3 +150,19 @@ def test_a_preset_changes_only_what_it_names_in_the_one_it_extends(tmp_path):
     (tmp_path / "mine.yaml").write_text("extends: mine\n")
     with pytest.raises(FileNotFoundError, match=r"extends mine, which is not one of .*surface"):
         config.load(str(tmp_path / "mine.yaml"), [])
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [("extends: surface\nmix: {cast: 0.1}\nmix: {art: 0}", 'duplicate key "mix"'), ("", "holds no settings")],
+)
+def test_a_preset_that_cannot_mean_one_thing_is_refused_by_name(tmp_path, text, fault):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(CommandError, match=fault) as refusal:
+        config.load(str(tmp_path / "mine.yaml"), [])
+    assert "mine.yaml" in str(refusal.value)
+
+
+def test_numbers_are_decimal():
+    settings = config.load("surface", ["steps=010", "learning_rate=1e-3"])
+    assert (settings.steps, settings.learning_rate) == (10, 0.001)
