@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from unshade.pipeline.coarse_to_fine import RATIO, SLACK, THUMBNAIL
 from unshade.pipeline.log_gain import exposure_of
+from unshade.pipeline.schedule import RATIO, SLACK, THUMBNAIL
 
 from ..config import Mix
 from . import camera, streets

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from unshade.pipeline.coarse_to_fine import THUMBNAIL
+from unshade.pipeline.schedule import THUMBNAIL
 
 from .batch_random import BatchRandom
 

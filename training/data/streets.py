@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
-from unshade.pipeline.coarse_to_fine import THUMBNAIL
+from unshade.pipeline.schedule import THUMBNAIL
 
 from ..config import Mix
 from .frame_pool import Streets
