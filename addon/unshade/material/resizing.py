@@ -93,10 +93,11 @@ def decode_finite(samples: Pixels, encoding: Encoding) -> Pixels:
     return np.nan_to_num(values, copy=False, posinf=0, neginf=0) if encoding.is_float else values
 
 
-def bicubic() -> object:
+def bicubic() -> dict[str, object]:
+    """As keywords of an operation. Left to itself, libvips would take the second of two slopes for alpha."""
     from pyvips import Interpolate
 
-    return Interpolate.new("bicubic")
+    return {"interpolate": Interpolate.new("bicubic"), "premultiplied": True}
 
 
 def _decoded(pixels: Pixels, encoding: Encoding, colours: int) -> "Image":
@@ -136,7 +137,7 @@ def _enlarged(image: "Image", shape: Shape, extend: str) -> "Image":
     image = image.embed(SUPPORT, SUPPORT, image.width + 2 * SUPPORT, image.height + 2 * SUPPORT, extend=extend)
     return image.affine(
         [across, 0, 0, down],
-        interpolate=bicubic(),
+        **bicubic(),
         oarea=[0, 0, shape[1], shape[0]],
         idx=0.5 - SUPPORT - 0.5 / across,
         idy=0.5 - SUPPORT - 0.5 / down,

@@ -12,7 +12,7 @@ STRIPS = 12
 STEEPEST = 0.08  # the most that a course falls from one side to the other, as a share of the height
 COHERENT = 0.12  # the correlation between strips from which lines are taken for courses
 MATCHED = 0.3  # and that between the two sides of an overlap, from which a pattern is taken to go on
-GAIN = 0.03  # the least gain in either that is worth resampling for
+GAIN = 0.045  # the least gain in either that is worth resampling for
 UNEVEN = 0.015  # the most that single courses are moved to meet, as a share of the height
 
 
@@ -37,7 +37,7 @@ def fall(guide: Planes) -> NDArray[np.float64]:
     coherence = (together - energy) / ((STRIPS - 1) * (energy + 0.1 * energy.mean() + 1e-6))  # fall, knot
     lines = np.linspace(*np.meshgrid(*[np.arange(len(falls))] * 2), KNOTS, axis=-1).reshape(-1, KNOTS)
     scores = np.mean([np.interp(lines[:, k], np.arange(len(falls)), coherence[:, k]) for k in range(KNOTS)], 0)
-    if scores.max() < max(COHERENT, coherence[len(falls) // 2].mean() * (1 + 3 * GAIN)):
+    if scores.max() < max(COHERENT, coherence[len(falls) // 2].mean() + GAIN):
         return np.zeros(KNOTS)
     return (lines[scores.argmax()] + falls[0]) / rows
 

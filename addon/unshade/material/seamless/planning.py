@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...imaging import parallel
 from ...imaging.colour import Planes
 from ...pipeline.map_set import MapSet
 from ..resizing import shape_of
@@ -31,9 +32,10 @@ def plan(maps: MapSet) -> Layout:
     check_shape(shape_of(maps))
     picture = guide(maps)
     rows, columns = picture.shape[1:]
-    warp = Warp.in_perspective(courses.fall(picture), courses.fall(turned(picture)))
+    warp = Warp.in_perspective(*parallel.each(courses.fall, [picture, turned(picture)]))
     level = _levelled(picture, warp)
-    (width, across_repeat), (height, down_repeat) = _period(level, columns), _period(turned(level), rows)
+    both_ways = [(level, columns), (turned(level), rows)]
+    (width, across_repeat), (height, down_repeat) = parallel.each(lambda way: _period(*way), both_ways)
 
     fall = courses.unevenness(level, round(width)) * columns / (width * rows)
     lean = courses.unevenness(turned(level), round(height)) * rows / (height * columns)

@@ -9,10 +9,11 @@ from . import seams
 from .guide import BRIGHTNESS, HEIGHT, SLOPE_ACROSS, SLOPE_DOWN
 
 CANDIDATES = 12
+NEAR_MISS = 0.6  # how well a pattern goes on if it is cut a little off its repeat
 REGULAR = 0.25  # the match from which a pattern is taken to repeat
 BLUR = 1.5  # pixels, by which a joint may miss its repeat
 EDGES = (1.5, 2.0)  # the weight of where edges are, against which way they step
-PATTERN, SIZE = 3.0, 0.35  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
+PATTERN, SIZE = 3.0, 0.45  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
 TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
 
 
@@ -22,7 +23,11 @@ def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
     match = _match(structure(guide))
     lags, overlaps = np.arange(shortest, longest + 1), 1 - np.arange(width) / width
     trusted = match * overlaps / (overlaps + TRUSTED)
-    fit = (trusted + _continuation(trusted))[lags]
+    fits = trusted + _continuation(trusted)
+    fit, slack = fits[lags], width // 12
+    # Where no whole number of repeats fits, the width that is nearest to one does least harm.
+    fit[0] = max(fit[0], NEAR_MISS * fits[max(shortest - slack, 0) : shortest + 1].max())
+    fit[-1] = max(fit[-1], NEAR_MISS * fits[longest : longest + slack + 1].max())
     merit = PATTERN * fit + SIZE * lags / width
     peaks = _peaks(fit)
     spread = np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)

@@ -16,25 +16,40 @@ from .guide import GAP
 LENGTH = 0.1  # the cost of any step, which keeps a seam from wandering
 EXPOSED = 1.5  # the cost of crossing a stone, against that of a difference
 HIDDEN = 0.5  # the share of a difference that a gap hides
+SLIVER = 16  # pixels: two gaps that are nearer than this should be one
 BARRED = 1e6
 
 
 def cost(guide: Planes, period: int) -> Field:
-    """Of cutting at each pixel of the overlap: low where the two sides look alike, and just past a gap in either,
-    where a stone ends as it would anyway."""
-    first, second = guide[..., :-period], guide[..., period:]
-    difference = np.sqrt(np.square(first[GAP + 1 :] - second[GAP + 1 :]).sum(0))
-    # Left of the seam the tile shows the second side, and right of it the first.
-    sheltered = np.maximum(_beside(second[GAP]), _beside(first[GAP, :, ::-1])[:, ::-1])
-    return LENGTH + difference * (1 - HIDDEN * sheltered) + EXPOSED * (1 - sheltered)
+    """Of cutting at each pixel of the overlap.
+
+    It is low where the two sides look alike, and just past a gap in either, where a stone ends as it would anyway.
+    It is high between a gap of one side and a gap of the other, which would leave a sliver of stone.
+    """
+    right, left = guide[..., :-period], guide[..., period:]  # as the tile shows them, to either side of the seam
+    difference = np.sqrt(np.square(right[GAP + 1 :] - left[GAP + 1 :]).sum(0))
+    gap_left, gap_right = left[GAP], right[GAP, :, ::-1]
+    sheltered = np.maximum(_beside(gap_left), _beside(gap_right)[:, ::-1])
+    sliver = np.minimum(_behind(gap_left, SLIVER), _behind(gap_right, SLIVER)[:, ::-1]) - np.minimum(
+        left[GAP], right[GAP]
+    )
+    return LENGTH + difference * (1 - HIDDEN * sheltered) + EXPOSED * (1 - sheltered + 2 * sliver)
 
 
 def _beside(gap: Field) -> Field:
-    """The most of a gap that lies up to two pixels to the left, above or below."""
-    padded = np.pad(gap, [(2, 2), (2, 0)])
-    return reduce(
-        np.maximum, [padded[2:-2, 2:], padded[2:-2, 1:-1], padded[2:-2, :-2], padded[:-4, 2:], padded[4:, 2:]]
-    )
+    """The most of a gap that lies close by to the left, above or below."""
+    padded = np.pad(gap, [(2, 2), (0, 0)])
+    return reduce(np.maximum, [_behind(gap, 4), padded[:-4], padded[4:]])
+
+
+def _behind(gap: Field, reach: int) -> Field:
+    """The most within this many pixels to the left, which is a power of two."""
+    if reach == 1:
+        return gap
+    nearer = _behind(gap, reach // 2)
+    further = nearer.copy()
+    np.maximum(nearer[:, reach // 2 :], nearer[:, : -(reach // 2)], out=further[:, reach // 2 :])
+    return further
 
 
 def cheapest(costs: list[Field]) -> NDArray[np.float64]:

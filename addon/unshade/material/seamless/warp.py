@@ -86,7 +86,7 @@ def _warped(
     pixels: Pixels, encoding: Encoding, is_light: bool, positions: Pixels, mix: list[list[float]] | None = None
 ) -> Pixels:
     def warp(image: "Image") -> "Image":
-        image = image.mapim(as_image(positions), interpolate=bicubic(), extend="copy")
+        image = image.mapim(as_image(positions), extend="copy", **bicubic())
         return image.recomb(mix) if mix else image
 
     return resampled(pixels, encoding, is_light, warp)
