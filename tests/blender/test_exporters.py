@@ -184,6 +184,7 @@ def test_undo_goes_past_an_export(original, tmp_path):
 
 def test_the_exporters_are_as_they_were_without_the_addon(original, tmp_path):
     bpy.ops.unshade.delight()
+    albedo, record().strength = pixels(feeding().image), 0.9
     unshade.unregister()
     try:
         for suffix in OPERATORS:
@@ -191,3 +192,20 @@ def test_the_exporters_are_as_they_were_without_the_addon(original, tmp_path):
     finally:
         unshade.register()
     assert not list((tmp_path / "out").glob("*.png"))
+    reimport(tmp_path / "out" / "model.glb")
+    assert_matches(pixels(feeding().image), albedo)
+
+
+def test_a_linked_and_instanced_object_is_exported_as_it_is_shown(original, tmp_path):
+    original.image.pack()
+    bpy.ops.unshade.delight(whole_material=False)
+    record().strength = 0
+    bpy.data.collections.new("Kit").objects.link(bpy.context.object)
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {bpy.data.collections["Kit"]})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Kit"]
+    bpy.ops.object.collection_instance_add(collection="Kit")
+    export(tmp_path / "out" / "model.obj", export_selected_objects=True)
+    reimport(tmp_path / "out" / "model.obj")
+    assert_matches(pixels(feeding().image)[..., :3], picture())

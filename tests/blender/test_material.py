@@ -57,11 +57,12 @@ def test_new_nodes_cover_no_others_and_flow_left_to_right(original, model):
     add("ShaderNodeTexImage", (position(original).x, position(original).y - 300))
     bpy.ops.unshade.delight(model=model)
     bpy.ops.unshade.paint_mask()
+    studio.record().roughness_min = 0.5
     nodes = [node for node in tree().nodes if node.type != "FRAME"]
     for left, right in combinations(sorted(nodes, key=lambda node: position(node).x), 2):
         dx, dy = position(right) - position(left)
         upper = left if dy < 0 else right
-        height = 40 if upper.hide else 280 if upper.type == "TEX_IMAGE" else 170
+        height = 40 if upper.hide else 280 if upper.type == "TEX_IMAGE" else 100 if upper.type == "GROUP" else 170
         assert dx >= left.width or abs(dy) >= height, (left.name, right.name)
     assert all(position(link.from_node).x + link.from_node.width < position(link.to_node).x for link in tree().links)
 

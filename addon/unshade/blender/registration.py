@@ -3,8 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from . import command, preferences, properties
-from .client import results
+from . import command, packing, preferences, properties
 from .exporters import hooks, obj_dialog
 from .nodes import controls
 from .operators import export, maps, mask
@@ -28,8 +27,8 @@ def register() -> None:
     for owner, record in RECORDS.items():
         _registry.classes(record)
         _registry.attribute(owner, "unshade", PointerProperty(type=record))
-    _registry.append(bpy.app.handlers.save_pre, results.keep_brush_strokes)
-    _registry.append(bpy.app.handlers.load_post, results.rename_older_files)
+    _registry.append(bpy.app.handlers.save_pre, packing.keep_brush_strokes)
+    _registry.append(bpy.app.handlers.load_post, packing.rename_older_files)
     _registry.classes(preferences.Preferences, mask.PaintMask, mask.RemoveMask, maps.RemoveMaps, export.ExportMaps)
     _registry.classes(*main.PANELS, *sub_panels(*sections.SECTIONS))
     operators.register(_registry)

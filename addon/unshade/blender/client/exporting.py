@@ -51,7 +51,7 @@ def write_maps(
     written = {}
     for number in job.each(numbers[:1] if first_frame_only and kinds["albedo"] == "SEQUENCE" else numbers):
         files = {role: file for role, each in layers.items() if (file := each.get(number) or each.get(""))}
-        naming = {"stem": order.stem, "preset": preset, "source": order.source, "number": number}
+        naming: dict[str, Any] = {"stem": order.stem, "preset": preset, "source": order.source, "number": number}
         paths = yield from job.call(
             "blender.worker.appearance:write_maps", sources=files, folder=folder, **naming, **order.arguments
         )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from secrets import token_hex
 from string import digits
 
 import bpy
@@ -12,12 +11,12 @@ from bpy.types import Image
 
 from ...errors import UnshadeError
 from ...maps import MAPS
+from ..packing import name_file
 from ..properties import IDENTITY, map_of, mark
 from .sources import Source, path_of
 
 LONGEST_NAME = 59  # Blender allows 63 bytes, and adds ".001" to a name that is taken
 COPY_NUMBER = re.compile(r"\.\d{3}$")
-UNIQUE_FILE = re.compile(r"-[0-9a-f]{8}\.")
 
 
 def stem_of(photo: Image) -> str:
@@ -62,37 +61,8 @@ def load(files: list[Path], photo: Image, source: Source, role: str) -> Image:
         image.source = "TILED"
         set_tiles(image, [int(file.stem.rpartition(".")[2]) for file in files])
     image.pack()
-    _name_file(image, name_for(photo, role), files[0].suffix)
+    name_file(image, name_for(photo, role), files[0].suffix)
     return image
-
-
-@bpy.app.handlers.persistent
-def keep_brush_strokes(_path: str) -> None:
-    """Saving a .blend leaves out what was painted since an image was last packed."""
-    for image in bpy.data.images:
-        if image.unshade.format and image.is_dirty and (image.packed_file or not image.filepath):
-            image.pack()
-            _name_file(image, image.name, ".exr" if image.is_float else ".png")
-
-
-@bpy.app.handlers.persistent
-def rename_older_files(_path: str) -> None:
-    """Up to format 2, the maps of photos with one name all unpacked to one file."""
-    for image in bpy.data.images:
-        is_older = 0 < image.unshade.format < 3 and not UNIQUE_FILE.search(image.filepath)
-        if is_older and image.packed_file and not image.library:
-            _name_file(image, image.name, Path(image.filepath).suffix or ".png")
-
-
-def _name_file(image: Image, name: str, suffix: str) -> None:
-    """Where the packed pixels go if the user unpacks them.
-
-    Unpack Resources prefers a file that is there already, so no other pixels, earlier or later, may get this name.
-    """
-    tile = ".<UDIM>" if image.source == "TILED" else ""
-    image.filepath_raw = f"//textures/{bpy.path.clean_name(name)}-{token_hex(4)}{tile}{suffix}"
-    for packed in image.packed_files:
-        packed.filepath = image.filepath_raw.replace("<UDIM>", str(packed.tile_number))
 
 
 def set_tiles(image: Image, numbers: list[int]) -> None:

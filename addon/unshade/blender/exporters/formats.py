@@ -32,10 +32,10 @@ def fbx(settings: Settings) -> StandIns:
 
 
 def obj(settings: Settings) -> StandIns:
-    materials = _materials(settings, settings["export_selected_objects"], [bpy.context.scene])
-    return standing_in(
-        materials if settings["export_materials"] else (), MAPS, absolute(settings["filepath"]), beside=True
-    )
+    """A script's call has only the settings that it names."""
+    selected_only, has_textures = settings.get("export_selected_objects", False), settings.get("export_materials", True)
+    materials = _materials(settings, selected_only, [bpy.context.scene]) if has_textures else ()
+    return standing_in(materials, MAPS, absolute(settings["filepath"]), beside=True)
 
 
 def _materials(settings: Settings, selected_only: bool, scenes: list[bpy.types.Scene]) -> Iterator[Material]:

@@ -18,18 +18,18 @@ PYTHON_EXPORTERS = {"io_scene_gltf2": ("ExportGLTF2", formats.gltf), "io_scene_f
 
 
 def register(registry: Registry) -> None:
-    wrapped: dict[type, Callable[..., set[str]]] = {}
+    wrapped = set()
 
     @bpy.app.handlers.persistent
     def wrap_exporters(*_arguments: object) -> None:
         """Again and again, because an exporter's add-on may be enabled after this one."""
         for module, (name, stand_ins) in PYTHON_EXPORTERS.items():
             if (cls := getattr(sys.modules.get(module), name, None)) and cls not in wrapped:
-                wrapped[cls] = cls.execute
+                wrapped.add(cls)
+                registry.on_removal(setattr, cls, "execute", cls.execute)
                 cls.execute = _wrapped(cls.execute, stand_ins)
 
     wrap_exporters()
-    registry.on_removal(lambda: [setattr(cls, "execute", execute) for cls, execute in wrapped.items()])
     registry.append(bpy.app.handlers.load_post, wrap_exporters)
     registry.append(bpy.app.handlers.depsgraph_update_post, wrap_exporters)
 
@@ -69,9 +69,8 @@ class ObjExport:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if not keywords.get("filepath") or any(str(each).startswith("INVOKE") for each in arguments):
             return self._operator(*arguments, **keywords)  # it opens the file browser, where `obj_dialog` takes over
-        defaults = {each.identifier: getattr(each, "default", None) for each in self.get_rna_type().properties}
         try:
-            with formats.obj(defaults | keywords) as notes:
+            with formats.obj(keywords) as notes:
                 for note in notes:
                     print(f"Warning: {note}")
                 return self._operator(*arguments, **keywords)

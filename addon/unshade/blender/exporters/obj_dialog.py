@@ -1,7 +1,5 @@
 """File > Export > Wavefront runs no Python. So its file browser is watched, and the export is repeated after it."""
 
-from pathlib import Path
-
 import bpy
 from bpy.types import Menu, Space
 
@@ -9,6 +7,9 @@ from ..registry import Registry
 
 OPERATOR = "WM_OT_obj_export"
 INTERVAL = 0.2
+NOT_SETTINGS = ("rna_type", "sort_method")
+
+_earlier = {"filepath": ""}
 
 
 def register(registry: Registry) -> None:
@@ -19,13 +20,11 @@ def register(registry: Registry) -> None:
     registry.on_removal(lambda: bpy.app.timers.is_registered(_watch) and bpy.app.timers.unregister(_watch))
 
 
-_before: list[object] = []
-"""The last export when the browser opened. If it is the same afterwards, the user cancelled."""
-
-
 def _notice() -> None:
+    """Blender stores an operator's settings only if it ran, so a path that is cleared here tells OK from Cancel."""
     if _is_dialog(bpy.context.space_data) and not bpy.app.timers.is_registered(_watch):
-        _before[:] = _last_export()
+        last = bpy.context.window_manager.operator_properties_last(OPERATOR)
+        _earlier["filepath"], last.filepath = last.filepath, ""
         bpy.app.timers.register(_watch, first_interval=INTERVAL)
 
 
@@ -33,12 +32,14 @@ def _watch() -> float | None:
     manager = bpy.context.window_manager
     if any(_is_dialog(area.spaces.active) for window in manager.windows for area in window.screen.areas):
         return INTERVAL
-    if _last_export() != _before and any(image.unshade.role == "albedo" for image in bpy.data.images):
-        last = manager.operator_properties_last(OPERATOR)
-        names = (each.identifier for each in last.bl_rna.properties if not each.is_readonly)
+    last = manager.operator_properties_last(OPERATOR)
+    if not last.filepath:
+        last.filepath = _earlier["filepath"]
+    elif any(image.unshade.role == "albedo" for image in bpy.data.images):
+        names = (each.identifier for each in last.bl_rna.properties if last.is_property_set(each.identifier))
         with bpy.context.temp_override(window=manager.windows[0]):
             try:
-                bpy.ops.wm.obj_export(**{name: getattr(last, name) for name in names})
+                bpy.ops.wm.obj_export(**{name: getattr(last, name) for name in names if name not in NOT_SETTINGS})
             except RuntimeError as error:
                 _show(str(error).removeprefix("Error: "))
     return None
@@ -47,12 +48,6 @@ def _watch() -> float | None:
 def _is_dialog(space: Space | None) -> bool:
     operator = getattr(space, "active_operator", None)
     return bool(operator and operator.bl_idname == OPERATOR)
-
-
-def _last_export() -> list[object]:
-    """Its file, and when that was written."""
-    path = Path(bpy.path.abspath(bpy.context.window_manager.operator_properties_last(OPERATOR).filepath))
-    return [path, path.stat().st_mtime_ns if path.is_file() else None]
 
 
 def _show(message: str) -> None:

@@ -59,9 +59,9 @@ def _stand_in(
     written = yield from write_maps(job, replace(order, stem=prefix + order.stem), folder, first_frame_only=True)
 
     for role in ("albedo", *roles):
-        texture = nodes.texture(role)
-        if role in shown.images:
+        if role in shown.images and (texture := nodes.texture(role)):
             undo.callback(bpy.data.images.remove, image := _load(written, role, texture.image))
+            image = _linked(image, job) if nodes.tree.library else image
             undo.callback(setattr, texture, "image", texture.image)
             texture.image = image
         for link in nodes.entries(role) if role in roles else ():
@@ -104,3 +104,13 @@ def _load(written: dict[str, list[Path]], role: str, like: Image) -> Image:
         image.colorspace_settings.name = like.colorspace_settings.name
         image.alpha_mode = "STRAIGHT" if like.alpha_mode == "PREMUL" else like.alpha_mode
     return image
+
+
+def _linked(image: Image, job: Job) -> Image:
+    """A linked material can use only linked data, so the image goes through a library of its own."""
+    path = str(job.new_folder() / "stand-in.blend")
+    bpy.data.libraries.write(path, {image})
+    with bpy.data.libraries.load(path, link=True) as (_, wanted):
+        wanted.images = [image.name]
+    job.cleanup.callback(bpy.data.libraries.remove, wanted.images[0].library)
+    return wanted.images[0]

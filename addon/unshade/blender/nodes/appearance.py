@@ -75,7 +75,7 @@ def of_material(nodes: PhotoNodes) -> Appearance:
         if node.type == "NORMAL_MAP":
             shown.adjust(normal_strength=node.inputs["Strength"].default_value)
             node = _source(node.inputs["Color"])
-        if _is_image(node) and _source(node.inputs["Vector"]) == _source(nodes.albedo.inputs["Vector"]):
+        if node and _is_image(node) and _source(node.inputs["Vector"]) == _source(nodes.albedo.inputs["Vector"]):
             shown.images[role] = node.image
         else:
             shown.left_out.append(role)
@@ -94,12 +94,12 @@ def _source(socket: NodeSocket) -> Node | None:
     return _source(node.inputs[0]) if node and node.type == "REROUTE" else node
 
 
-def _is_image(node: Node | None) -> bool:
-    return bool(node and node.type == "TEX_IMAGE" and node.image)
+def _is_image(node: Node) -> bool:
+    return bool(node.type == "TEX_IMAGE" and node.image)
 
 
 def _take(shown: Appearance, role: str, socket: NodeSocket) -> bool:
-    if _is_image(node := _source(socket)):
+    if (node := _source(socket)) and _is_image(node):
         shown.images[role] = node.image
     elif node:
         shown.left_out.append(role)

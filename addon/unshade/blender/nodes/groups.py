@@ -86,7 +86,8 @@ def _new_blend() -> NodeTree:
     albedo = vector("MAXIMUM", (1, 2), given["Albedo"], [BLACK] * 3)
     gain = vector("MINIMUM", (3, 3), vector("DIVIDE", (2, 3), albedo, photo), [PLAIN_FACTOR] * 3)
     rest, beyond = scalar("SUBTRACT", (4, 0), 1, within), scalar("SUBTRACT", (4, 3), s, within)
-    colour = vector("MULTIPLY", (6, 1), power((5, 1), photo, rest), power((5, 2), albedo, within))
+    # The albedo comes first: without the add-on, the glTF exporter takes the first image that it finds.
+    colour = vector("MULTIPLY", (6, 1), power((5, 2), albedo, within), power((5, 1), photo, rest))
     colour = vector(
         "MULTIPLY", (7, 1), colour, vector("MULTIPLY", (6, 3), power((5, 3), gain, beyond), given["Brightness"])
     )

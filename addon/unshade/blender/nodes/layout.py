@@ -3,6 +3,9 @@
 from bpy.types import Node
 from mathutils import Vector
 
+from .groups import BLEND, LAYERS, is_gltf_output, is_group
+
+CONVERTERS = ("NORMAL_MAP", "DISPLACEMENT", "MAP_RANGE")
 GAP = 40
 # Blender measures a node only when it draws it, so heights are estimated.
 ROW_HEIGHT = 22
@@ -27,10 +30,17 @@ def place_after(node: Node, anchor: Node) -> None:
     others = [other for other in node.id_data.nodes if other != node and other.type != "FRAME"]
     edge = position(anchor).x + anchor.width
     behind = [other for other in others if position(other).x < edge]
-    room = min((position(other).x - edge for other in others if other not in behind), default=float("inf"))
+    fed = {link.to_node for output in anchor.outputs for link in output.links}
+    ahead = (other for other in others if other not in behind and (other in fed or not _shares_column(other)))
+    room = min((position(other).x - edge for other in ahead), default=float("inf"))
     for other in behind:
         other.location.x -= max(0, node.width + 2 * GAP - room)
     _place(node, anchor, Vector((anchor.width + GAP, 0)))
+
+
+def _shares_column(node: Node) -> bool:
+    """Whether it is one of the small nodes between the images and the shader."""
+    return node.type in CONVERTERS or is_gltf_output(node) or is_group(node, BLEND) or is_group(node, LAYERS)
 
 
 def _place(node: Node, anchor: Node, offset: Vector) -> None:

@@ -44,9 +44,8 @@ def _add_relief(nodes: PhotoNodes, shader: Node, images: dict[str, Image]) -> bo
     displacements = [output.inputs[MAPS["height"].socket] for output in outputs]  # none for one shader of a mix
     if any(socket.is_linked for socket in (normal, *displacements)):
         return False
-    node = _convert(nodes.add_texture("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal], None)
-    height = nodes.add_texture("height", images["height"])
-    _convert(height, "ShaderNodeDisplacement", "Height", displacements, above=node)
+    _convert(nodes.add_texture("normal", images["normal"]), "ShaderNodeNormalMap", "Color", [normal])
+    _convert(nodes.add_texture("height", images["height"]), "ShaderNodeDisplacement", "Height", displacements)
     finish.set_depth(nodes, 1)
     return True
 
@@ -55,7 +54,7 @@ def _update_normal_map(nodes: PhotoNodes, node: Node, shader: Node) -> None:
     if hasattr(node, "base"):  # its default would add the displaced slope to the map's
         node.base = "ORIGINAL"
     node.uv_map = texture_mapping.uv_map(nodes.photo)
-    record, socket = nodes.texture("normal").unshade, shader.inputs[MAPS["normal"].socket]
+    record, socket = node.inputs["Color"].links[0].from_node.unshade, shader.inputs[MAPS["normal"].socket]
     if not texture_mapping.follows_uvs(nodes.photo):  # the height's bump does its job, under any mapping
         for link in node.outputs[0].links:
             nodes.tree.links.remove(link)
@@ -77,15 +76,11 @@ def _add_occlusion(nodes: PhotoNodes, image: Image) -> None:
     nodes.tree.links.new(texture.outputs["Color"], output.inputs[MAPS["ao"].socket])
 
 
-def _convert(texture: Node, kind: str, input_name: str, sockets: list[NodeSocket], above: Node | None) -> Node:
+def _convert(texture: Node, kind: str, input_name: str, sockets: list[NodeSocket]) -> None:
     tree = texture.id_data
     node = tree.nodes.new(kind)
     node.select = False
-    if above:
-        layout.place_below(node, above)
-    else:
-        layout.place_after(node, texture)
+    layout.place_after(node, texture)
     tree.links.new(texture.outputs["Color"], node.inputs[input_name])
     for socket in sockets:
         tree.links.new(node.outputs[0], socket)
-    return node

@@ -14,11 +14,11 @@ from ...maps import MAPS
 from ..properties import LAYER_MAPS, MATERIAL_MAPS, check_format, mark
 from . import layout
 from .groups import BLEND, LAYERS, is_gltf_output, is_group
+from .layout import CONVERTERS
 
 PREPARED = "prepared"
 """The role of the node that shows the photo as it was straightened and cut. "photo" is that of the user's own node."""
 LABELS = {PREPARED: "Photo", "ao": "Occlusion"}
-CONVERTERS = ("NORMAL_MAP", "DISPLACEMENT", "MAP_RANGE")
 SAMPLING = ("interpolation", "projection", "projection_blend", "extension")
 
 

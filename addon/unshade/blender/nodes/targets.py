@@ -38,12 +38,12 @@ def active_targets(context: Context) -> list[Target]:
         raise UnshadeError("Select an object that has a material")
     node = space.edit_tree.nodes.active if in_shader_editor and space.edit_tree else None
     is_chosen = node and node.select and node.type == "TEX_IMAGE" and node.image
-    found = [node] if is_chosen else photos_in(material)
+    found: list[Node] = [node] if is_chosen else photos_in(material)
     if not found:
         raise UnshadeError("No image feeds Base Color")
     if not (editable := list(filter(_is_editable, found))):
         raise UnshadeError("The material is linked; make it local")
-    editable.sort(key=lambda node: node.unshade.key != _active_key(node))
+    editable.sort(key=lambda each: each.unshade.key != _active_key(each))
     return list(dict.fromkeys(Target(_checked(target.photo), target.node) for target in map(_target, editable)))
 
 

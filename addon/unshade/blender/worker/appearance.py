@@ -122,9 +122,9 @@ def _steepened(colours: Values, strength: float) -> Values:
     """As the Normal Map node does it."""
     if strength == 1:
         return colours
-    normals = (2 * colours - 1) * np.array([strength, strength, min(strength, 1)], np.float32)
-    normals[..., 2] += 1 - min(strength, 1)
-    return normals / (2 * np.linalg.norm(normals, axis=2, keepdims=True) + 1e-9) + 0.5
+    within = min(strength, 1)
+    normals = (colours - 0.5) * [2 * strength, 2 * strength, 2 * within] + [0, 0, 1 - within]
+    return np.asarray(normals / (2 * np.linalg.norm(normals, axis=2, keepdims=True) + 1e-9) + 0.5, np.float32)
 
 
 def _grey(values: Values) -> Values:
