@@ -118,3 +118,19 @@ def test_strength_blends_with_the_photo_as_it_was_cut_and_with_the_original_agai
     bpy.ops.unshade.delight(whole_material=False, corners=(0,) * 8)
     assert_matches(to_srgb(studio.bake()), before[..., :3])
     assert "wall_photo" not in bpy.data.images
+
+
+def test_another_material_of_the_same_photo_follows_a_new_cut_and_a_new_model(original):
+    bpy.ops.unshade.delight()
+    record().strength = 0
+    first = bpy.context.object
+    studio.textured_plane(original.image)
+    for options in ({"corners": (10, 5, 74, 5, 74, 53, 10, 53)}, {"model": "scene"}):
+        bpy.ops.unshade.delight(**options)
+    bpy.context.object.select_set(False)
+    first.select_set(True)
+    bpy.context.view_layer.objects.active = first
+    roles = {node.unshade.role for node in textures()}
+    assert roles == {"photo", "prepared", "albedo", "shading", "shadow"}
+    cut = bpy.data.images["wall_photo"]
+    assert_matches(to_srgb(studio.bake(*cut.size)), pixels(cut)[..., :3])

@@ -6,7 +6,7 @@ from bpy.types import Image, Material, Node
 from ...maps import MAPS
 from ..properties import FORMAT, LAYER_MAPS, MATERIAL_MAPS
 from . import blending, finish, layout, material
-from .photo_nodes import PREPARED, PhotoNodes
+from .photo_nodes import PREPARED, PhotoNodes, all_in
 
 ROUGHNESS = 0.9  # most of what lies outdoors is matt, and the default sheen washes the albedo out
 
@@ -37,18 +37,31 @@ def wire(node: Node, images: dict[str, Image]) -> list[str]:
     nodes = nodes or PhotoNodes.create(node, images["albedo"])
     if nodes.albedo.unshade.show_photo:
         nodes.albedo.unshade.show_photo = False
-    _update_textures(nodes, images)
     _replace_photo(nodes)
+    _follow(nodes, images)
+    kept = material.wire(nodes, images) if "normal" in images else []
+    finish.update_measures(nodes)
+    nodes.activate(nodes.albedo)
+    return kept
+
+
+def update_others(wired: list[Node], images: dict[str, Image]) -> None:
+    """Other materials that show the albedo have the new one too, so they need its cut and its model's nodes."""
+    trees = (each.node_tree for each in bpy.data.materials if each.node_tree and not each.library)
+    for nodes in dict.fromkeys(nodes for tree in trees for nodes in all_in(tree)):
+        if nodes.albedo.image == images["albedo"] and nodes.photo not in wired:
+            _follow(nodes, images)
+            finish.update_measures(nodes)
+
+
+def _follow(nodes: PhotoNodes, images: dict[str, Image]) -> None:
+    _update_textures(nodes, images)
     if images.keys() >= set(LAYER_MAPS):
         blending.add_layers(nodes, images)
     else:
         blending.remove_layers(nodes)
     finish.fit_aspect(nodes)
-    kept = material.wire(nodes, images) if "normal" in images else []
-    finish.update_measures(nodes)
     nodes.albedo.unshade.format = FORMAT
-    nodes.activate(nodes.albedo)
-    return kept
 
 
 def _update_textures(nodes: PhotoNodes, images: dict[str, Image]) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from bpy.types import Image
 
 from ...material.perspective import project
+from ..packing import pack_pixels
 from ..properties import map_of, mark
 from ..worker.protocol import Outcome
 
@@ -28,6 +29,6 @@ def carry_mask_over(photo: Image, outcome: Outcome) -> None:
     name, mask.name, mask.unshade.role = mask.name, f"{mask.name} (earlier)", "painted"
     carried = bpy.data.images.new(name, *size, is_data=True)
     carried.pixels.foreach_set(after.ravel())
-    carried.pack()
+    pack_pixels(carried)
     mark(carried, "mask", photo=photo)
     mask.user_remap(carried)

@@ -73,6 +73,7 @@ def remake(
             placement.fit_planes(photo, result.outcome)
             for node in nodes:
                 kept += wiring.wire(node, images)
+            wiring.update_others(nodes, images)
             _show_in_editor(photo, images["albedo"])
             drop_unused(photo)
             done += 1
