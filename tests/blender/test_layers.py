@@ -13,9 +13,7 @@ from tests.support.studio import assert_matches, feeding, load, picture, pixels,
 
 @pytest.fixture
 def original(tmp_path):
-    node = studio.textured_plane(load(save(tmp_path / "street.png")))
-    node.interpolation = "Closest"
-    return node
+    return studio.pixel_plane(load(save(tmp_path / "street.png")))
 
 
 def slide(node, shadow, shading, colour=(1, 1, 1)):

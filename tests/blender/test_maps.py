@@ -14,9 +14,7 @@ SIDE = 2 * (WIDTH / HEIGHT) ** 0.5  # the photo's longer side, were it not squee
 
 @pytest.fixture
 def original(tmp_path):
-    node = studio.textured_plane(load(save(tmp_path / "wall.png")))
-    node.interpolation = "Closest"
-    return node
+    return studio.pixel_plane(load(save(tmp_path / "wall.png")))
 
 
 def displacement():

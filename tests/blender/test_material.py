@@ -21,9 +21,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def original(path):
-    node = studio.textured_plane(load(path))
-    node.interpolation = "Closest"
-    return node
+    return studio.pixel_plane(load(path))
 
 
 def add(kind, location=(0, 0)):

@@ -84,6 +84,13 @@ def textured_plane(image):
     return node
 
 
+def pixel_plane(image):
+    """One whose bake gives the image's own pixels."""
+    node = textured_plane(image)
+    node.interpolation = "Closest"
+    return node
+
+
 def tree():
     return bpy.context.object.active_material.node_tree
 
