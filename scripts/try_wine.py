@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 from build_extension import CACHE, PLATFORMS, ROOT, build, foreign, libraries, pip
 from try_extension import TRIAL, trial_folder
@@ -120,8 +121,7 @@ def run_tests(python: Path, arguments: list[str]) -> int:
 def wine(python: Path, *arguments: str) -> int:
     """Through pipes: Python for Windows does not start if Wine hands it a closed or unusual standard stream."""
     command = ["wine", str(python), "-X", "utf8", *arguments]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, cwd=ROOT, text=True, errors="replace", **pipes) as process:
+    with subprocess.Popen(command, cwd=ROOT, stdin=PIPE, stdout=PIPE, stderr=STDOUT, errors="replace") as process:
         for line in process.stdout or ():
             print(line, end="", flush=True)
     return abs(process.returncode)
