@@ -21,7 +21,7 @@ LINKER = "x86_64-w64-mingw32-ld"
 PROGRAMS = {"wine": ["wine", "wine64"], LINKER: ["binutils-mingw-w64-x86-64"]}
 BLENDERS = ["4.2.*", "5.3.*"]
 OVERRIDES = (
-    "msvcp140,msvcp140_1=n;"  # never Wine's imitation of the C++ runtime
+    "msvcp140,msvcp140_1,vcomp140=n;"  # never Wine's imitations of the Visual C++ runtime
     "ucrtbase=n,b;"  # Microsoft's, from conda-forge: numpy 2 calls functions that Wine's lacks
     "mscoree,mshtml,winedbg.exe="  # no prompts for Mono and Gecko, and no debugger
 )

@@ -27,7 +27,8 @@ def test_a_run_leaves_nothing_in_the_home_folder(run, photo):
 
 
 def test_telemetry_is_switched_off_in_a_runtime_that_was_imported_first(tmp_path):
-    host = "import onnxruntime; onnxruntime.disable_telemetry_events = lambda: print('off'); "
+    host = "from unshade.pipeline.libraries import load_visual_cpp; load_visual_cpp(); "
+    host += "import onnxruntime; onnxruntime.disable_telemetry_events = lambda: print('off'); "
     assert run_at_home(tmp_path, "-c", host + DELIGHT, ORT_DISABLE_TELEMETRY="1").stdout.split() == ["off"]
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import warnings
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -46,3 +47,4 @@ def load_visual_cpp() -> None:
                 places = (str(wheel.locate_file(file)) for file in (listed.get(name, name), name))
                 if path := next((place for place in places if Path(place).exists()), None):
                     ctypes.CDLL(path)
+            warnings.filterwarnings("ignore", "Please install the 2019 Visual C")  # it looks in System32 alone
