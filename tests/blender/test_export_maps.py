@@ -111,3 +111,15 @@ def test_refusals_name_their_cause(out):
     out.touch()
     with pytest.raises(RuntimeError, match="cannot be written"):
         export(out)
+
+
+def test_each_frame_of_a_sequence_gets_its_number(tmp_path):
+    for number in (1, 2):
+        save(tmp_path / f"shot_{number:04}.png", picture(number))
+    image = load(tmp_path / "shot_0001.png")
+    image.source = "SEQUENCE"
+    studio.delit(image)
+    record().strength = 0
+    export(tmp_path / "out", "separate")
+    for number in (1, 2):
+        assert_matches(read(next((tmp_path / "out").glob(f"*_albedo.{number:04}.png"))), picture(number))

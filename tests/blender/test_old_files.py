@@ -60,8 +60,12 @@ def test_a_material_of_format_2_opens_whole_and_takes_the_new_controls(tmp_path)
     bpy.ops.unshade.delight()
     assert_blends(0.6)
     assert scale.default_value == 0.5
+
+
+def test_a_new_size_keeps_the_depth_of_format_2():
+    open_format_2("wall")
     studio.record().size /= 2
-    assert scale.default_value == pytest.approx(0.25)
+    assert studio.tree().nodes["Displacement"].inputs["Scale"].default_value == pytest.approx(0.25)
 
 
 def test_layers_of_format_2_open_whole_and_export(tmp_path):

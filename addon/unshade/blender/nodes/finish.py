@@ -50,6 +50,8 @@ def size(nodes: PhotoNodes) -> float:
 def set_size(nodes: PhotoNodes, length: float) -> None:
     """Lay the picture on the object in its true proportions."""
     if can_resize(nodes):
+        if not nodes.albedo.unshade.uv_side:  # a file of format 2, whose depth is not yet known
+            update_measures(nodes)
         _fit(nodes, length)
         nodes.albedo.unshade.chosen_size = length
         update_measures(nodes)
