@@ -8,6 +8,8 @@ from unshade.imaging.colour import to_srgb
 from unshade.material.presets import PRESETS
 
 from tests.support import studio
+from tests.support.scan_objects import shown_texture, textured
+from tests.support.scans import Ball
 from tests.support.studio import assert_matches, load, picture, pixels, record, save, shader, tree
 
 
@@ -123,3 +125,13 @@ def test_each_frame_of_a_sequence_gets_its_number(tmp_path):
     export(tmp_path / "out", "separate")
     for number in (1, 2):
         assert_matches(read(next((tmp_path / "out").glob(f"*_albedo.{number:04}.png"))), picture(number))
+
+
+def test_a_scan_gets_its_albedo_and_no_relief(tmp_path):
+    ball = Ball()
+    item = textured(ball, tmp_path)
+    bpy.ops.unshade.delight_scan()
+    export(tmp_path / "out")
+    colour, packed = sorted((tmp_path / "out").iterdir())
+    assert colour.stem.endswith("_BC") and packed.stem.endswith("_ORM")
+    assert_matches(read(colour)[..., :3], pixels(shown_texture(item))[..., :3])
