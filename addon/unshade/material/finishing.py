@@ -13,7 +13,7 @@ from ..pipeline.map_set import MapSet
 from . import occlusion, relief, seamless
 from .resizing import Shape, decode_finite, encode_light, resize, resized, shape_of
 
-OF_RELIEF = {"height": ("slopes",), "ao": ("slopes",)}
+OF_RELIEF: dict[str, tuple[str, ...]] = {"height": ("slopes",), "ao": ("slopes",)}
 QUOTIENTS = {"light": ("photo", "albedo"), "shading": ("photo", "albedo", "shadow")}
 """Each is its first map ÷ the others. Worked out last, they multiply back however the others were resampled."""
 

@@ -23,7 +23,9 @@ def height(slopes: Pixels, periodic: bool) -> Field:
     field = multigrid.solve(
         _divergence(slopes, periodic, 1 / (HEIGHT_RANGE * longer)), periodic, (DRIFT * longer) ** -2
     )
-    parallel.each(lambda band: np.clip(field[band] + 0.5, 0, 1, out=field[band]), parallel.bands(*field.shape, 1 << 18))
+    parallel.each(
+        lambda band: np.clip(field[band] + 0.5, 0, 1, out=field[band]), parallel.bands(len(field), 1, multigrid.ROWS)
+    )
     return field
 
 

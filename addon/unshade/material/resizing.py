@@ -58,6 +58,8 @@ def resampled(pixels: Pixels, encoding: Encoding, is_light: bool, operation: Cal
         image = operation(as_image(pixels))
         return image.numpy().reshape(image.height, image.width, -1)
     image = _decoded(pixels, encoding, colours)
+    # A filter overshoots at an edge, and neither an albedo nor a shadow may pass 1 by that.
+    peak = max(1.0, image[:colours].max()) if is_light and encoding.is_float else np.inf
     if has_alpha := colours < pixels.shape[2]:
         weight = image[colours].maxpair(1e-6)  # not 0, so that colour survives where all is transparent
         image = (image[:colours] * weight).bandjoin(weight)
@@ -70,7 +72,7 @@ def resampled(pixels: Pixels, encoding: Encoding, is_light: bool, operation: Cal
                 np.where(light[..., colours:] > 2e-6, light[..., colours:], 0).clip(0, 1)
             )
             light = light[..., :colours] / np.maximum(np.abs(light[..., colours:]), 1e-7)
-        target[..., :colours] = encode_light(light, encoding) if is_light else encoding.encode(light)
+        target[..., :colours] = encode_light(np.minimum(light, peak), encoding) if is_light else encoding.encode(light)
 
     for rows in parallel.bands(image.height, image.width, STRIP):
         strip = image.crop(0, rows.start, image.width, rows.stop - rows.start).numpy().reshape(result[rows].shape)

@@ -35,7 +35,8 @@ def fall(guide: Planes) -> NDArray[np.float64]:
     energy = np.einsum("fsrp,fsrp->fr", moved, moved) @ _windows(rows)
     together = np.square(moved.sum(1)).sum(2) @ _windows(rows)
     coherence = (together - energy) / ((STRIPS - 1) * (energy + 0.1 * energy.mean() + 1e-6))  # fall, knot
-    lines = np.linspace(*np.meshgrid(*[np.arange(len(falls))] * 2), KNOTS, axis=-1).reshape(-1, KNOTS)
+    at_top, at_bottom = np.indices((len(falls), len(falls)))
+    lines = np.linspace(at_top, at_bottom, KNOTS, axis=-1).reshape(-1, KNOTS)
     scores = np.mean([np.interp(lines[:, k], np.arange(len(falls)), coherence[:, k]) for k in range(KNOTS)], 0)
     if scores.max() < max(COHERENT, coherence[len(falls) // 2].mean() + GAIN):
         return np.zeros(KNOTS)

@@ -97,7 +97,9 @@ class Join:
 
     def _band(self) -> Indices:
         """The cells that a seam crosses, and those around them."""
-        down, across = (np.arange(side) * cells // side for side, cells in zip(self.tile, self.coarse, strict=True))
+        down, across = (
+            np.arange(side, dtype=np.intp) * cells // side for side, cells in zip(self.tile, self.coarse, strict=True)
+        )
         (y, x), is_near = np.divmod(self._ends, self.tile[1]), np.zeros(self.coarse, bool)
         is_near[down[y], across[x]] = True
         for axis in (0, 1):
@@ -109,7 +111,7 @@ class Join:
         taps = []
         for position, side, cells in zip(np.divmod(points, self.tile[1]), self.tile, self.coarse, strict=True):
             cell, part = np.divmod((np.arange(side) + 0.5) * cells / side - 0.5, 1)
-            pair, weights = (np.stack([cell, cell + 1]) % cells).astype(np.intp), np.float32([1 - part, part])
+            pair, weights = (np.stack([cell, cell + 1]) % cells).astype(np.intp), np.array([1 - part, part], np.float32)
             taps.append((pair.take(position, 1), weights.take(position, 1)))
         (rows, down), (columns, across) = taps
         return (rows[:, None] * self.coarse[1] + columns).reshape(4, -1), (down[:, None] * across).reshape(4, -1)

@@ -20,10 +20,10 @@ TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
 def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
     """The width to cut to, in the guide's columns, and that of one repeat, which is 0 if nothing repeats."""
     width = guide.shape[2]
-    match = _match(structure(guide))
+    matches = _matches(structure(guide))
     lags, overlaps = np.arange(shortest, longest + 1), 1 - np.arange(width) / width
-    trusted = match * overlaps / (overlaps + TRUSTED)
-    fits = trusted + _continuation(trusted)
+    trusted = matches * overlaps / (overlaps + TRUSTED)
+    fits = trusted.sum(0) + _continuation(trusted)
     fit, slack = fits[lags], width // 12
     # Where no whole number of repeats fits, the width that is nearest to one does least harm.
     fit[0] = max(fit[0], NEAR_MISS * fits[max(shortest - slack, 0) : shortest + 1].max())
@@ -34,13 +34,16 @@ def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
     tried = np.union1d(peaks[np.argsort(-merit[peaks], kind="stable")[:CANDIDATES]], spread)
     costs = seams.cheapest([seams.cost(guide, lag) for lag in lags[tried]])
     best = int(lags[tried][(merit[tried] - costs / np.median(costs)).argmax()])
-    return float(np.clip(best + vertex(match[best - 1 : best + 2]), shortest, longest)), _repeat(trusted)
+    return float(np.clip(best + vertex(matches.sum(0)[best - 1 : best + 2]), shortest, longest)), _repeat(
+        trusted.sum(0)
+    )
 
 
-def structure(guide: Planes) -> Planes:
+def structure(guide: Planes) -> list[Planes]:
     """The picture's edges, which repeat even where each brick has a colour of its own.
 
-    Those that cross the rows count with their sign. Those along the rows tell a running bond's two courses apart.
+    First those that cross the rows, with their sign. Then the strength of those, and of the ones along the rows, which
+    tell a running bond's two courses apart.
     """
     brightness, height, down, across = filters.blur(guide[[BRIGHTNESS, HEIGHT, SLOPE_DOWN, SLOPE_ACROSS]], BLUR)
     crossing, along = (
@@ -49,7 +52,7 @@ def structure(guide: Planes) -> Planes:
     )
     strength = np.stack([np.linalg.norm(crossing, axis=0), filters.blur(np.linalg.norm(along, axis=0), 2 * BLUR)])
     strength -= filters.blur(strength, max(guide.shape) / 12)
-    return np.concatenate([crossing, strength * np.float32(EDGES)[:, None, None]]).clip(-4, 4)
+    return [part.clip(-4, 4) for part in (crossing, strength * np.array(EDGES, np.float32)[:, None, None])]
 
 
 def _peaks(scores: NDArray[np.float64]) -> NDArray[np.intp]:
@@ -73,25 +76,26 @@ def vertex(scores: NDArray[np.floating]) -> float:
     return float((after - before) / (4 * middle - 2 * before - 2 * after)) if middle > max(before, after) else 0.0
 
 
-def _match(planes: Planes) -> NDArray[np.float64]:
-    """The correlation of the picture with itself, for each shift along its rows.
+def _matches(parts: list[Planes]) -> NDArray[np.float64]:
+    """Part × shift: each part's share in the correlation of the picture with itself, shifted along its rows.
 
     What is constant along a row is left out, since it matches at any shift.
     """
-    width = planes.shape[2]
-    lines = planes.reshape(-1, width)
-    total = np.square(lines).mean()
-    lines = lines - lines.mean(1, keepdims=True)
-    products = (lines.T @ lines).astype(np.float64) / len(lines)
-    sums, energy = np.array([products.trace(lag) for lag in range(width)]), products.diagonal() + 0.02 * total + 1e-9
+    width = parts[0].shape[2]
+    varying = [(part - part.mean(2, keepdims=True)).reshape(-1, width) for part in parts]
+    products = np.array([lines.T @ lines for lines in varying], np.float64)
+    faint = 0.02 * sum(float(np.square(part).sum()) for part in parts) / width + 1e-6
+    energy = products.diagonal(0, 1, 2).sum(0) + faint
+    sums = np.array([products.trace(lag, 1, 2) for lag in range(width)]).T
     return sums / np.sqrt(energy.cumsum()[::-1] * energy[::-1].cumsum()[::-1])
 
 
-def _continuation(match: NDArray[np.float64]) -> NDArray[np.float64]:
+def _continuation(matches: NDArray[np.float64]) -> NDArray[np.float64]:
     """How well the pattern's rhythm goes on across the wrap, for a tile of each width.
 
     Pixels that are d apart across the wrap were width - d apart in the photo, and should match as others d apart do.
     This reads the whole picture, so it tells one course from two where an overlap is too narrow to.
     """
-    rhythm = match * (np.arange(len(match)) > 3 * BLUR)
-    return np.convolve(rhythm, rhythm)[: len(match)] / np.sqrt((rhythm @ rhythm) * (match @ match) + 1e-9)
+    rhythms = matches * (np.arange(matches.shape[1]) > 3 * BLUR)
+    agreement = np.sum([np.convolve(rhythm, rhythm)[: len(rhythm)] for rhythm in rhythms], 0)
+    return agreement / np.sqrt(np.square(rhythms).sum() * np.square(matches).sum() + 1e-9)
