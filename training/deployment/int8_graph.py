@@ -107,8 +107,11 @@ class _Rewriter:
     def on_averagepool(self, node: NodeProto) -> None:
         """The rows first, as one matrix product."""
         side = helper.get_node_attr_value(node, "kernel_shape")[0]
+        if helper.get_node_attr_value(node, "strides")[0] != side:
+            return self.nodes.append(node)
         width = self.add("Shape", node.input[0], start=3)
         rows = self.add("Reshape", node.input[0], self.add("Concat", [0, 0, -1, side], width, axis=0))
         mean = self.add("MatMul", np.full((1, side), 1 / side, np.float32), rows)
         squeezed = self.add("Squeeze", mean, [3])
         self.add("AveragePool", squeezed, kernel_shape=[1, side], strides=[1, side], into=node.output[0])
+        return None

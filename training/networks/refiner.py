@@ -1,5 +1,6 @@
 """A small network that takes a result from a quarter of a large photo's size to all of it."""
 
+from functools import partial
 from typing import ClassVar
 
 import torch
@@ -61,11 +62,8 @@ def _without_stipple(offset: Tensor, detail: Tensor, tilt: Tensor) -> tuple[Tens
 
     What neighbouring blocks share is taken out of the detail, and the rest fades where the U-Net saw no relief.
     """
-    shared = _blurred(detail, 48)
-    relief = _blurred((tilt - _blurred(tilt, 2)).square(), 2).sum(1, keepdim=True)
-    means = functional.conv2d(shared, torch.eye(3).repeat_interleave(16, 1)[..., None, None] / 16)
+    blurred = partial(functional.avg_pool2d, kernel_size=5, stride=1, padding=2)
+    shared = blurred(detail)
+    relief = blurred((tilt - blurred(tilt)).square().sum(1, keepdim=True))
+    means = torch.cat([block.sum(1, keepdim=True) / 16 for block in shared.split(16, 1)], 1)
     return offset + means, (detail - shared) * (relief / (relief + FAINT**2))
-
-
-def _blurred(x: Tensor, channels: int) -> Tensor:
-    return functional.conv2d(x, torch.full((channels, 1, 5, 5), 1 / 25), padding=2, groups=channels)
