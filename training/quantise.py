@@ -32,12 +32,14 @@ def quantise(model: Path, data: list[Path], settings: Sequence[str] = ()) -> Non
         raise WeightsError(f"{model} holds a {name} network; only surface and scene are quantised")
     config = presets.load(name, [*SETTINGS, *settings])
     batch, parts = network.batches(config, data, torch.device("cpu")), network.parts()
-    graphs = {suffix: tracing.traced(part) for suffix, part in parts.items()}
     layers = calibrate(parts, lambda: [network.predict(batch(number)) for number in range(config.round)])
-    for suffix, graph in graphs.items():
-        graph = _optimised(graph, graph_optimization_level=onnx_runtime().GraphOptimizationLevel.ORT_ENABLE_BASIC)
+    network.refiner.stops_at_coefficients = True
+    for suffix, part in parts.items():
+        graph = _optimised(
+            tracing.traced(part), graph_optimization_level=onnx_runtime().GraphOptimizationLevel.ORT_ENABLE_BASIC
+        )
         int8_graph.rewrite(graph.graph, layers[suffix])
-        content = tracing.serialised(_optimised(graph), parts[suffix], name)
+        content = tracing.serialised(_optimised(graph), part, name)
         write_atomically(int8_path(part_path(model, suffix)), content)
 
 

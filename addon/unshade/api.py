@@ -16,8 +16,8 @@ from .imaging.encoding import FLOAT, Encoding, Pixels, with_channels
 from .maps import MAPS
 from .material.finishing import check_shape, finish, ingredients
 from .options import Options
-from .pipeline import exposure
-from .pipeline.coarse_to_fine import Passes, Progress, Receiver, hand_over
+from .pipeline import exposure, schedule
+from .pipeline.coarse_to_fine import Pass, Passes, Progress, Receiver, hand_over
 from .pipeline.map_builder import MapBuilder, needs_features
 from .pipeline.map_set import MapSet
 from .pipeline.photo import Photo
@@ -86,22 +86,23 @@ def infer(
     encodings = dict.fromkeys(options.maps, FLOAT) | dict.fromkeys(["albedo", "photo"], photo.encoding) | encodings
     model = model or Model.stored(options.model, options.device, with_maps=needs_features(options, names))
 
-    def start(photo: Photo, mask: Pixels | None) -> tuple[MapBuilder, MapSet]:
+    def start(photo: Photo, mask: Pixels | None, coarse: Pass) -> tuple[MapBuilder, MapSet]:
         """The builder fills the set's arrays."""
+        level = exposure.level(coarse, prepared.photo, options.spec, encodings["albedo"])
         builder = MapBuilder(photo, options, names, encodings, mask, level)
         scale = np.diag([*np.divide(prepared.photo.shape, photo.shape)[::-1], 1])
         placement = prepared.aspect, prepared.to_photo @ scale, prepared.notes
         return builder, MapSet(builder.maps, builder.encodings, options.tileable, *placement)
 
     passes = Passes(photo, model, options, progress)
-    coarse = passes.coarse()
-    level = exposure.level(coarse, photo, options.spec, encodings["albedo"])
-    if preview and passes.reduction >= 2:
-        mask = None if prepared.mask is None else resample.nearest(prepared.mask, coarse.shape)
-        builder, maps = start(photo.reduced(coarse.picture), mask)
-        hand_over(coarse.result, builder.receive)
+    if preview and max(photo.shape) > schedule.NATIVE:
+        early = passes.preview()
+        mask = None if prepared.mask is None else resample.nearest(prepared.mask, early.shape)
+        builder, maps = start(photo.reduced(early.picture), mask, early)
+        hand_over(early.result, builder.receive)
         preview(maps)
-    builder, maps = start(photo, prepared.mask)
+    coarse = passes.coarse()
+    builder, maps = start(photo, prepared.mask, coarse)
     passes.refine(coarse, adjust(photo, builder.receive) if adjust else builder.receive)
     if prepared.fix is None:
         return maps

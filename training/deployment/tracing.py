@@ -52,14 +52,15 @@ def example(part: Part, height: int, width: int) -> list[np.ndarray]:
 
 def traced(part: Part) -> onnx.ModelProto:
     """The part's graph. Its own weights are rounded to what the file holds."""
+    outputs = ["coefficients", "fine"] if isinstance(part, Refiner) and part.stops_at_coefficients else [*part.OUTPUTS]
     stored: dict[str, Tensor] = {}
     for name, value in part.state_dict().items():
         stored |= _rounded(name, value)
         value.copy_(stored[name] * stored.get(name + STEP, 1))
-    axes = {key: {0: "count"} for key in [*part.INPUTS, *part.OUTPUTS]}
+    axes = {key: {0: "count"} for key in [*part.INPUTS, *outputs]}
     for key in (key for key, (_, by) in part.INPUTS.items() if by):
         axes[key] |= {2: f"{key}_height", 3: f"{key}_width"}
-    names: dict[str, Any] = {"input_names": list(part.INPUTS), "output_names": list(part.OUTPUTS), "dynamic_axes": axes}
+    names: dict[str, Any] = {"input_names": list(part.INPUTS), "output_names": outputs, "dynamic_axes": axes}
     file, inputs = BytesIO(), tuple(map(torch.from_numpy, example(part, 64, 64)))
     with warnings.catch_warnings(action="ignore"):  # that the tracing exporter is deprecated; it needs no more packages
         torch.onnx.export(part, inputs, file, dynamo=False, do_constant_folding=False, **names)  # type: ignore[arg-type]
@@ -97,10 +98,10 @@ def _store_weights(graph: onnx.GraphProto, stored: dict[str, Tensor]) -> None:
 
 def _make_maps_optional(graph: onnx.GraphProto) -> None:
     """Add an input, true by default, that can stop after the log gain. Without it, every node would always run."""
-    make, (result,) = onnx.helper, graph.output
+    make, (result, *others) = onnx.helper, graph.output
     (joining,) = (node for node in graph.node if result.name in node.output)
     log_gain, joining.output[0] = joining.input[0], "log_gain_and_maps"
-    needed = {log_gain}
+    needed = {log_gain, *(other.name for other in others)}
     for node in reversed(graph.node):
         if needed.intersection(node.output):
             needed.update(node.input)

@@ -1,11 +1,12 @@
 """A small network that takes a result from a quarter of a large photo's size to all of it."""
 
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from unshade.pipeline.refinement import SMOOTH, log_gain_from, maps_from
 
 from .base import Part
 from .layers import Head, ResidualBlock, upsampled
@@ -18,6 +19,8 @@ class Refiner(Part):
     INPUTS: ClassVar = {"log_photo": (3, 1), "guide": (9, 4)}
     suppresses_stipple = False
     """Set for the export, where the first two maps are a normal's."""
+    stops_at_coefficients = False
+    """Set for the 8-bit copy, which returns them and the fine band."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,7 +33,7 @@ class Refiner(Part):
         self.head = Head(WIDTH, offset=3, on_prior=1, on_residual=2, on_fine=3, detail=16, gate=1)
         self.head_for_maps = Head(WIDTH, offset=3, on_grey=3, detail=48)
 
-    def forward(self, log_photo: Tensor, guide: Tensor) -> Tensor:
+    def forward(self, log_photo: Tensor, guide: Tensor) -> Any:
         """The guide is the U-Net's result and the picture that it saw."""
         prior, prior_maps, seen = guide.split(3, 1)
         quarter = functional.avg_pool2d(log_photo, 4)
@@ -44,17 +47,23 @@ class Refiner(Part):
         gate = 2 * torch.sigmoid(2 * head["gate"])
         log_gain = 0.3 * head["offset"] + prior * (1 + head["on_prior"]) + residual * head["on_residual"][:, :1]
         log_gain = log_gain + residual.mean(1, keepdim=True) * head["on_residual"][:, 1:]
-        on_colour, on_grey, on_dark = upsampled(head["on_fine"] * gate, 4).split(1, 1)
-        grey = fine.mean(1, keepdim=True)
-        sharp = grey * on_grey + (-grey).relu() * on_dark + functional.pixel_shuffle(0.3 * head["detail"] * gate, 4)
-        log_gain = upsampled(log_gain * gate, 4) + fine * on_colour + sharp
+        for_log_gain = torch.cat([log_gain, head["on_fine"], 0.3 * head["detail"]], 1) * gate
 
         head = self.head_for_maps(x)
         offset, detail = head["offset"], head["detail"]
         if self.suppresses_stipple:
             offset, detail = _without_stipple(offset, detail, prior_maps[:, :2])
-        maps = upsampled(prior_maps + 0.3 * offset, 4) + upsampled(head["on_grey"], 4) * grey
-        return torch.cat([log_gain, maps + functional.pixel_shuffle(0.3 * detail, 4)], 1)
+        for_maps = [prior_maps + 0.3 * offset, head["on_grey"], 0.3 * detail]
+        if self.stops_at_coefficients:
+            return torch.cat([for_log_gain, *for_maps], 1), fine
+
+        grey = fine.mean(1, keepdim=True)
+        log_gain = log_gain_from(fine, grey, *_at_full_size(for_log_gain))
+        return torch.cat([log_gain, maps_from(grey, *_at_full_size(torch.cat(for_maps, 1)))], 1)
+
+
+def _at_full_size(coefficients: Tensor) -> tuple[Tensor, Tensor]:
+    return upsampled(coefficients[:, :SMOOTH], 4), functional.pixel_shuffle(coefficients[:, SMOOTH:], 4)
 
 
 def _without_stipple(offset: Tensor, detail: Tensor, tilt: Tensor) -> tuple[Tensor, Tensor]:

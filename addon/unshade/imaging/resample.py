@@ -46,7 +46,9 @@ def interpolate(
         source, folded = picture, fold(taps[used], picture.shape[at], periodic)
         picture = source.take(folded[0], at) * weights[0]
         for tap, weight in zip(folded[1:], weights[1:], strict=True):
-            picture += source.take(tap, at) * weight
+            term = source.take(tap, at)
+            term *= weight
+            picture += term
     return picture
 
 
@@ -70,3 +72,15 @@ def nearest(picture: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
     """For any type, with rows and columns first."""
     y, x = ((np.arange(count) * 2 + 1) * side // (2 * count) for count, side in zip(shape, picture.shape, strict=False))
     return picture[np.ix_(y, x)]
+
+
+def enlarged(bordered: NDArray[np.float32], factor: int, axis: int) -> NDArray[np.float32]:
+    """Linear interpolation along one axis by an even factor, of all but the first and the last pixel."""
+    lines = np.moveaxis(bordered, axis, 0)
+    shape = [(side - 2) * factor if at == axis else side for at, side in enumerate(bordered.shape)]
+    result, steps = np.empty(shape, np.float32), lines[1:] - lines[:-1]
+    for phase in range(factor):
+        offset = (phase + 0.5) / factor - 0.5
+        change = (steps[:-1] if offset < 0 else steps[1:]) * np.float32(offset)
+        np.add(lines[1:-1], change, out=np.moveaxis(result, axis, 0)[phase::factor])
+    return result

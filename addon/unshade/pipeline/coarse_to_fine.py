@@ -5,7 +5,7 @@ Each pass is guided by the one before, so a shadow much larger than a tile is st
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import cycle
 from math import prod, sqrt
 from typing import TypeAlias
@@ -66,10 +66,15 @@ class Passes:
         self._total += sum(prod(resample.shrunk_shape(photo.shape, reduction)) for reduction, _ in self.views[1:])
         self._finished = 0.0
 
+    def preview(self) -> Pass:
+        """The first pass, on a larger picture."""
+        picture = self.pyramid[:2][-1]
+        return Pass(picture, self._flattened(resample.resize(self._first_pass, picture.shape[1:], self.periodic, 1)))
+
     def coarse(self) -> Pass:
         """The U-Net's last pass."""
         photo, periodic, last = self.photo, self.periodic, self.pyramid[-1]
-        seen, result, guide = logarithm(self.pyramid[0], photo.exposure), self._first_pass(), None
+        seen, result, guide = logarithm(self.pyramid[0], photo.exposure), self._first_pass, None
         self._done(seen[0].size)
         for picture in self.pyramid[1:]:
             guide, seen = np.concatenate([result, seen]), logarithm(picture, photo.exposure)
@@ -115,6 +120,7 @@ class Passes:
         rows, columns = (range(side) for side in thumbnail.shape[1:])
         return self.model.unet(*_inputs(thumbnail, None, False, rows, columns))[1][0]
 
+    @cached_property
     def _first_pass(self) -> Planes:
         """All else follows this pass and it is cheap, so it is steadied by averaging over sizes and mirror images."""
         thumbnail, *larger = self.pyramid
@@ -150,9 +156,8 @@ class Passes:
 
     def _refine(self, guide: Planes, receive: Receiver) -> None:
         def run(core: tuple[range, range]) -> int:
-            result = refinement.refined(self.model.refiner, self.photo, guide, self.periodic, core)
-            for band in parallel.bands(len(core[0]), len(core[1])):
-                receive(core[0][band], core[1], result[:, band])
+            for rows, result in refinement.refined(self.model.refiner, self.photo, guide, self.periodic, core):
+                receive(rows, core[1], result)
             return len(core[0]) * len(core[1])
 
         for pixels in parallel.results(run, tiles.for_refiner(self.photo.shape)):

@@ -44,10 +44,12 @@ class MapBuilder:
             name: np.empty((*photo.shape, MAPS[name].channels or photo.original.shape[2]), self.encodings[name].dtype)
             for name in names
         }
+        if "photo" in names and self.encodings["photo"] == photo.encoding:
+            self.maps["photo"] = photo.original
 
     def receive(self, rows: range, columns: range, result: Planes) -> None:
         place = slice(rows.start, rows.stop), slice(columns.start, columns.stop)
-        if "photo" in self.maps:
+        if "photo" in self.maps and self.encodings["photo"] != self.photo.encoding:
             self._store_colour("photo", place, self.encodings["photo"].encode(self._light(place)))
         if self.maps.keys() - DATA_MAPS - {"photo"}:
             self._factorise(place, self.photo.window(rows, columns), result)
@@ -62,12 +64,15 @@ class MapBuilder:
 
     def _factorise(self, place: tuple[slice, slice], seen: Planes, result: Planes) -> None:
         target = self.encodings["albedo"]
-        factor = log_gain.factor(np.exp(result[LOG_GAIN]), np.maximum(seen, BLACK), self.photo.exposure)
+        filled = np.maximum(seen, BLACK)
+        factor = log_gain.factor(np.exp(result[LOG_GAIN]), filled, self.photo.exposure)
         if self.level != 1:
             factor *= self.level
         if self.colours == 1:
             factor = np.exp(np.log(factor).mean(0, keepdims=True))
-        lit, base = self._lit(place, seen[: self.colours], factor)
+        lit, base = seen[: self.colours], filled[: self.colours]
+        if self.photo.valid is not None or self.photo.encoding.is_float:
+            lit, base = self._lit(place, lit, factor)
         weight = self._weight(place, result)
         # Limited first, so that a strength below 1 is photo^(1 - s) × albedo^s, as Blender's slider has it.
         _limit(factor, base, self.ceiling)
@@ -95,8 +100,6 @@ class MapBuilder:
     def _lit(self, place: tuple[slice, slice], seen: Planes, factor: Planes) -> tuple[Planes, Planes]:
         """The photo's own light, and what the factor multiplies. Tames the factor where the network saw otherwise."""
         source, valid = self.photo.encoding, self.photo.valid
-        if valid is None and not source.is_float:
-            return seen, np.maximum(seen, BLACK)
         lit = self._light(place)
         if source.is_float:
             lit = np.where(np.abs(lit) < BRIGHTEST, lit, seen)

@@ -96,5 +96,5 @@ class Photo:
             strip = self.window(rows, range(self.shape[1]), periodic)
             result[:, band] = resample.interpolate(strip, y[band] - rows.start, x, periodic, radius, axis=1)
 
-        parallel.each(fill, parallel.bands(*shape, max(parallel.BAND // 2, 16 * shape[1])))
+        parallel.each(fill, parallel.bands(*shape, max(parallel.BAND // 4, 12 * shape[1])))
         return result

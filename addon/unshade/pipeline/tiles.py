@@ -16,7 +16,7 @@ GRID = 32  # tiles start on the network's coarsest stride, so that neighbours ag
 PLANES = 6
 SPREAD = 48  # the distance over which a step between two tiles fades
 
-REFINER_TILE = 1024 if CORES <= 4 else 512  # each core takes a tile; the result does not depend on their size
+REFINER_TILE = 704  # each core takes a tile; larger ones outgrow the memory that the U-Net has left warm
 REACH = 48  # the refiner sees no further from a block of its grid
 REFINER_GRID = 8
 FADE = 2 * REFINER_GRID
