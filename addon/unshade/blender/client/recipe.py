@@ -1,7 +1,7 @@
 """All that decides what is made of a photo. The albedo's record keeps it, for the next change."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Literal
+from typing import Any, Literal
 
 from bpy.types import Image
 
@@ -38,8 +38,8 @@ class Recipe:
         if not (albedo := map_of(photo, "albedo")):
             return None
         if albedo.unshade.format >= FIRST_WITH_RECIPE:
-            stored = {field.name: getattr(albedo.unshade, field.name) for field in fields(cls)}
-            return cls(**stored | {"corners": corners_of(photo)})
+            stored: dict[str, Any] = {field.name: getattr(albedo.unshade, field.name) for field in fields(cls)}
+            return replace(cls(**stored), corners=corners_of(photo))
         layers = {role for role in LAYER_MAPS if map_of(photo, role)}
         model = next(name for name, spec in MODELS.items() if layers <= set(spec.maps))
         return cls(model, whole_material=any(map_of(photo, role) for role in MATERIAL_MAPS))
@@ -55,8 +55,8 @@ class Recipe:
     def options(self) -> Options:
         wanted = {"albedo", *LAYER_MAPS, *(DATA_MAPS if self.whole_material else ())}
         maps = tuple(name for name in MODELS[self.model].maps if name in wanted)
-        shared = {name: getattr(self, name) for name in (*CHOICES, "corners") if name != "whole_material"}
+        shared = {name: getattr(self, name) for name in CHOICES if name not in ("whole_material", "size")}
         try:
-            return Options(maps=maps, **shared | {"size": self.size or None})
+            return Options(maps=maps, corners=self.corners, size=self.size or None, **shared)
         except ValueError as error:
             raise UnshadeError(str(error)) from error

@@ -8,6 +8,7 @@ import re
 from collections.abc import Generator, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -34,7 +35,7 @@ class Source:
     """Empty if Blender has yet to pick its default for the file, as it then does for the result."""
     alpha_mode: str
 
-    def for_worker(self, upright: bool = False) -> dict[str, object]:
+    def for_worker(self, upright: bool = False) -> dict[str, Any]:
         """The worker's arguments `files` and `reading`, the second of which holds a `Reading`'s fields."""
         linear = is_linear(self.colour_space) if self.colour_space else None
         return {"files": self.files, "reading": asdict(Reading(linear, self.alpha_mode, upright))}

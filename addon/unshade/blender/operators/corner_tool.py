@@ -49,7 +49,7 @@ class CornerTool(Tool):
     @property
     def fault(self) -> str:
         try:
-            perspective.checked_corners(self.size[::-1], self.corners)
+            perspective.checked_corners(self.size[::-1].astype(int).tolist(), self.corners)
         except ValueError as error:
             return str(error)
         return ""

@@ -84,7 +84,7 @@ def repair(job: Job, photo_uid: int, painted: dict[str, list[Any]]) -> Generator
     photo = find(bpy.data.images, photo_uid)
     recipe, before = Recipe.behind(photo), {role: image.session_uid for role, image in _maps_of(photo).items()}
     assert recipe
-    to_photo, exported = list(map_of(photo, "albedo").unshade.to_photo), {}
+    to_photo, exported = list(_maps_of(photo)["albedo"].unshade.to_photo), {}
     for role, uid in ({"photo": photo_uid} | before).items():
         if not (image := find(bpy.data.images, uid)):
             return None
@@ -102,7 +102,7 @@ def repair(job: Job, photo_uid: int, painted: dict[str, list[Any]]) -> Generator
     if not (new := {role: find(bpy.data.images, uid) for role, uid in after.items()}) or not all(new.values()):
         return None
     for role, image in new.items():
-        old = map_of(photo, role)
+        old = _maps_of(photo)[role]
         image.use_fake_user = old.use_fake_user
         for key in set(old.keys()) - {"unshade"}:
             image[key] = old[key]

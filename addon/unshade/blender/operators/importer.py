@@ -4,6 +4,7 @@
 # mypy: disable-error-code="valid-type"
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -84,16 +85,15 @@ class ImportPhoto(WithRecipe):
         area = bpy.context.area
         as_assets = len(chosen) > 1 or chosen[0].is_dir() or bool(area and area.ui_type == "ASSETS")
         selected = [item.session_uid for item in bpy.context.view_layer.objects.selected]
-        paths, unused = {}, set()
-        job.cleanup.callback(lambda: [remove_image(uid) for uid in unused])
+        paths, unused = {}, {}
         for path in (yield from job.call("blender.worker.folders:photos", paths=chosen)) if as_assets else chosen:
             try:
                 uid = _open(Path(path)).session_uid
             except UnshadeError as error:
                 job.failures.append(str(error))
             else:
-                paths[uid] = Path(path)
-                unused.add(uid)
+                paths[uid], unused[uid] = Path(path), job.cleanup.enter_context(ExitStack())
+                unused[uid].callback(remove_image, uid)
 
         solid_views = [] if as_assets or not paths else editors.preview_materials()
         job.cleanup.callback(editors.restore_shading, solid_views)
@@ -104,7 +104,7 @@ class ImportPhoto(WithRecipe):
         for result in made:
             result.keep()
             solid_views.clear()
-            unused.remove(result.photo_uid)
+            unused[result.photo_uid].pop_all()
             _new_material(paths[result.photo_uid].stem, result, None if as_assets else selected)
         if made and as_assets:
             return f"Made {len(made)} material{'s' if len(made) > 1 else ''}; find them in the Asset Browser"

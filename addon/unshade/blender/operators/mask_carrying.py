@@ -18,7 +18,7 @@ def carry_mask_over(photo: Image, outcome: Outcome) -> None:
     size = np.array(mask.size)
     old = np.reshape(albedo.unshade.to_photo, (3, 3)) * [*(albedo.size / size), 1]
     new = np.reshape(outcome.to_photo, (3, 3)) * [*([outcome.width, outcome.height] / size), 1]
-    places = np.floor(project(np.linalg.inv(old) @ new, np.indices(size).T + 0.5))
+    places = np.floor(project(np.linalg.inv(old) @ new, np.indices(mask.size[:]).T + 0.5))
     is_inside = ((places >= 0) & (places < size)).all(2)
     before, after = np.ones((2, *size[::-1], 4), np.float32)
     mask.pixels.foreach_get(before.ravel())

@@ -36,7 +36,8 @@ def fix(
         paths = {role: Path(image["files"][name]) for role, image in images.items() if name in image["files"]}
         if name not in painted and all(path.suffix != ".npy" for path in paths.values()):
             for role in written.keys() & paths:
-                written[role].append(shutil.copy(paths[role], call.folder / role / f"{name}{paths[role].suffix}"))
+                written[role].append(call.folder / role / f"{name}{paths[role].suffix}")
+                shutil.copyfile(paths[role], written[role][-1])
             continue
         loaded = _load(paths, {role: Reading(**image["reading"]) for role, image in images.items()})
         height, width = loaded["albedo"].pixels.shape[:2]
