@@ -51,10 +51,7 @@ class ExportMaps(SteppingOperator):
         if not self._is_browsing:
             return super().execute(context)
         context.scene.unshade.export_preset = self.preset
-        try:  # the file browser's operator ends here, so a second one does the work
-            bpy.ops.unshade.export_maps("INVOKE_DEFAULT", directory=self.directory, preset=self.preset)
-        except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+        self.start_another(directory=self.directory, preset=self.preset)
         return {"FINISHED"}
 
     def steps(self, job: Job) -> Steps:

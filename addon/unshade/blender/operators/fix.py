@@ -99,7 +99,8 @@ def repair(job: Job, photo_uid: int, painted: dict[str, list[Any]]) -> Generator
     photo = find(bpy.data.images, photo_uid)
     if not photo or before != {role: image.session_uid for role, image in _maps_of(photo).items()}:
         return None
-    if not (new := {role: find(bpy.data.images, uid) for role, uid in after.items()}) or not all(new.values()):
+    new = {role: image for role, uid in after.items() if (image := find(bpy.data.images, uid))}
+    if new.keys() != after.keys():
         return None
     for role, image in new.items():
         old = _maps_of(photo)[role]

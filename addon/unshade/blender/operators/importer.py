@@ -69,14 +69,8 @@ class ImportPhoto(WithRecipe):
             return super().execute(context)
         if not self.filepath and not self.directory:
             return {"CANCELLED"}
-        # The file browser's operator ends here. A second one does the work, and owns the undo step.
-        arguments = self.as_keywords(ignore=("files",))
-        arguments = {name: value for name, value in arguments.items() if self.properties.is_property_set(name)}
-        try:
-            files = [{"name": file.name} for file in self.files]
-            bpy.ops.unshade.import_photo("INVOKE_DEFAULT", True, files=files, **arguments)
-        except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+        given = {name: value for name, value in self.as_keywords().items() if self.properties.is_property_set(name)}
+        self.start_another(**given | {"files": [{"name": file.name} for file in self.files]})
         return {"CANCELLED"}
 
     def steps(self, job: Job) -> Steps:

@@ -68,6 +68,13 @@ class SteppingOperator(Operator):
         _redraw()
         return {"RUNNING_MODAL"}
 
+    def start_another(self, **arguments: object) -> None:
+        """An operator that has opened the file browser ends with it. A second one does the work, and owns the undo."""
+        try:
+            getattr(bpy.ops.unshade, self.bl_idname.removeprefix("UNSHADE_OT_"))("INVOKE_DEFAULT", True, **arguments)
+        except RuntimeError as error:
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+
     def modal(self, context: Context, event: Event) -> set[str]:
         is_used = bool(self.tool and event.type != "TIMER" and self.tool.handle(context, event))
         if (event.type == "ESC" and event.value == "PRESS") or (self.tool and self.tool.is_cancelled):
