@@ -32,7 +32,7 @@ PHOTO, PANEL = (1280, 960), (640, 480)
 SEED = 0
 REPEATS = 2.5  # across the render
 SHOWN_MAPS = ("albedo", "normal", "height", "roughness")
-ORANGE = (255, 160, 40)
+BLUE = (25, 205, 255)
 
 
 def main() -> None:
@@ -85,9 +85,9 @@ def photograph(path: Path) -> None:
 def outlined(photo: Path, corners: Sequence[float]) -> Image.Image:
     picture = Image.open(photo)
     pen, points = ImageDraw.Draw(picture), np.reshape(corners, (4, 2)).tolist()
-    pen.line([*points, points[0]], ORANGE, width=6)
+    pen.line([*points, points[0]], BLUE, width=6)
     for point in points:
-        pen.circle(point, 16, ORANGE, "white", width=5)
+        pen.circle(point, 16, BLUE, "white", width=5)
     return picture.resize(PANEL, Image.Resampling.LANCZOS)
 
 

@@ -102,10 +102,8 @@ def test_many_photos_become_assets_with_previews(tmp_path, how, capfd):
     assert not bpy.data.objects and [each.name for each in bpy.data.materials if each.asset_data] == ["blue", "red"]
     for name, channel in (("red", 0), ("blue", 2)):
         ball = np.reshape(bpy.data.materials[name].preview.image_pixels_float[:], (256, 256, 4))
-        assert ball[64:192, 64:192, :3].mean((0, 1)).argmax() == channel and (ball[0, 0, 3], ball[128, 128, 3]) == (
-            0,
-            1,
-        )
+        assert ball[64:192, 64:192, :3].mean((0, 1)).argmax() == channel
+        assert not ball[0, 0].any() and ball[128, 128, 3] == 1
 
 
 def test_a_folder_without_photos_is_named(tmp_path):

@@ -54,7 +54,7 @@ class Brush(Tool):
 
     def draw(self) -> None:
         if self._squares:
-            fill(list(self._squares.values()), (*ACCENT[:3], 0.15))
+            fill(list(self._squares.values()), (*ACCENT[:3], 0.25))
         self.outline(self.mouse + CIRCLE * Brush.radius * self.scale, WHITE, 1.5)
         low, high = self.free_room()
         self.write("Paint roughly over the leftover shadow", [(low[0] + high[0]) / 2, low[1] + 24 * self.scale])

@@ -14,7 +14,7 @@ from .tool import ACCENT, BOX, CIRCLE, WHITE, Colour, Tool, fill, show_texture
 BACKDROP: Colour = (0.11, 0.11, 0.11, 1)
 BUTTON: Colour = (0.33, 0.33, 0.33, 1)
 DEFAULT_BUTTON: Colour = (0.28, 0.45, 0.7, 1)
-GRID: Colour = (1, 1, 1, 0.4)
+GRID: Colour = (1, 1, 1, 0.6)
 WRONG: Colour = (1, 0.3, 0.25, 1)
 GRID_CELLS = 8
 INSET = 0.15  # of the photo's sides, where there is no guess to start from

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 Colour: TypeAlias = tuple[float, float, float, float]
 WHITE: Colour = (1, 1, 1, 1)
 BLACK: Colour = (0, 0, 0, 0.8)
-ACCENT: Colour = (1, 0.62, 0.16, 1)
+ACCENT: Colour = (0.1, 0.8, 1, 1)  # a colour that few surfaces have
 CIRCLE = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 33)])
 BOX = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 

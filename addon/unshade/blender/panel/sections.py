@@ -11,8 +11,8 @@ from ..nodes.targets import active_nodes
 from ..operators.export import ExportMaps
 from ..operators.maps import RemoveMaps
 from ..operators.mask import PaintMask, RemoveMask
-from ..operators.reshape import is_scan
 from ..properties import MATERIAL_MAPS
+from ..scans.delight import is_scan
 from ..sidebar import Section, draw_note
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,7 @@ def delight(
     files: the result's name without a suffix → the file to read.
     folders: where the files of a map go, if not into the call's folder.
     """
+    Thread(target=warm_up, args=(call.options.model, call.options.device)).start()  # while the photo is decoded
     written: dict[str, list[str]] = {}
 
     def send_preview(photo: Loaded, coarse: MapSet) -> None:

@@ -14,7 +14,7 @@ SUN_STRENGTH, SKY_STRENGTH = 1.3, 0.3
 
 
 def render(maps: MapSet) -> NDArray[np.float32]:
-    """sRGB with straight alpha, bottom row first, as Blender's previews are."""
+    """sRGB with premultiplied alpha, bottom row first, as Blender's previews are."""
     y, x = (np.indices((SIZE, SIZE), np.float32) + 0.5) / SIZE * 2 - 1
     radius = np.hypot(x, y)
     z = np.sqrt(np.maximum(1 - radius**2, 1e-4))
@@ -30,6 +30,7 @@ def render(maps: MapSet) -> NDArray[np.float32]:
     ball = np.empty((SIZE, SIZE, 4), np.float32)
     ball[..., :3] = to_srgb((_middle(maps, "albedo")[rows, columns] * light[..., None]).clip(0, 1))
     ball[..., 3] = ((1 - radius) * SIZE / 2).clip(0, 1)
+    ball[..., :3] *= ball[..., 3:]
     return ball
 
 
