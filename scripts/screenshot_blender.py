@@ -68,8 +68,9 @@ def pictures() -> Iterator[float | None]:
 
     editor().ui_type = "ShaderNodeTree"
     record.strength = 0.8
-    yield 2
-    call(bpy.ops.node.view_all)
+    for _ in range(2):  # nodes have no size until they have been drawn
+        yield 2
+        call(bpy.ops.node.view_all)
     yield from shoot("blender-nodes.jpg")
 
 
