@@ -3,9 +3,11 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from unshade import decompose, delight
 from unshade.imaging.atlas import atlas_background
 from unshade.imaging.encoding import Encoding
+from unshade.pipeline.runtime import Model
 
 from tests.support.pictures import linear, load, save, srgb, sunlit, unit
 
@@ -211,3 +213,45 @@ def test_the_table_for_eight_bits_rounds_as_the_formula_does():
     assert np.array_equal(encoding.encode(encoding.decode(steps)), steps)
     light = np.random.default_rng(0).uniform(-0.1, 1.1, 100_000).astype(np.float32) ** 3
     assert np.abs(encoding.encode(light) - srgb(light).clip(0, 1) * 255).max() < 0.53
+
+
+def dark_cloth(seed):
+    """Its folds are crushed to black, some at the frame."""
+    rng = np.random.default_rng(seed)
+    folds = gaussian_filter(rng.normal(size=(192, 192)), 4)
+    levels = 7 + 14 * folds / folds.std() + rng.normal(0, 1, folds.shape)
+    return levels.clip(0).round().astype(np.uint8)[..., None].repeat(3, 2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_folds_of_dark_cloth_are_not_a_background(seed):
+    cloth = dark_cloth(seed)
+    assert atlas_background(cloth, Encoding.of(cloth), np.ones((192, 192), bool)) is None
+
+
+def test_folds_inside_an_object_on_black_are_lifted_with_their_cloth():
+    photo = np.zeros((320, 320, 3), np.uint8)
+    photo[32:-32, 32:-32] = sunlit(256, 256)
+    photo[48:-48, 48:-48] = np.pad(dark_cloth(0), ((16, 16), (16, 16), (0, 0)), "linear_ramp", end_values=12)
+    background = atlas_background(photo, Encoding.of(photo), np.ones((320, 320), bool))
+    assert background[:32].all() and not background[32:-32, 32:-32].any()
+    albedo = delight(photo)[64:-64, 64:-64].astype(int)
+    is_edge = np.diff(photo[64:-64, 64:-64, 0] == 0, axis=1)
+    assert np.abs(np.diff(albedo, axis=1))[is_edge].mean() < 4
+
+
+def test_an_albedo_that_would_clip_comes_down_as_a_whole():
+    def backlit(log_photo, guide):
+        """The left half needs four times the light."""
+        result = np.zeros((1, 6, *log_photo.shape[2:]), np.float32)
+        result[0, :3] = np.log(4) * (log_photo[0, 1] < log_photo[0, 1].mean())
+        return [result]
+
+    grain = np.random.default_rng(0).uniform(0.95, 1.05, (64, 64, 1))
+    photo = (grain * np.repeat([0.4, 0.8], 32)[:, None] * [1, 0.9, 0.8]).astype(np.float32)
+    for scale, level in ((1, 0.53), (0.25, 1)):
+        layers = decompose(photo * np.float32(scale), model=Model("surface", backlit, backlit))
+        albedo = layers["albedo"] / scale
+        assert albedo[:, 32:] / photo[:, 32:] == pytest.approx(level, rel=0.03)
+        assert np.corrcoef(albedo[:, :32, 0].ravel(), grain[:, :32].ravel())[0, 1] > 0.9
+        np.testing.assert_allclose(albedo * layers["light"], photo, rtol=1e-5)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from .encoding import Encoding, Pixels, Region, brightest_channel
+from .inpaint import inpaint
 
 RINGING_WIDTH = 8  # JPEG leaves faint specks this far from an island
-RINGING_LEVEL = 0.005  # and this bright: 16 of 255
+NEARLY_BLACK = 0.005  # 16 of 255; the specks are no brighter
 
 
 def atlas_background(photo: Pixels, encoding: Encoding, visible: Region) -> Region | None:
@@ -30,16 +31,35 @@ def atlas_background(photo: Pixels, encoding: Encoding, visible: Region) -> Regi
         return float(encoding.decode(np.quantile(level[region], [0.5], method="lower"))[0])
 
     typical = median(lit)
-    faint = (level < encoding.encode(np.array([min(RINGING_LEVEL, typical / 16)], np.float32))) & lit
+    faint = (level < encoding.encode(np.array([min(NEARLY_BLACK, typical / 16)], np.float32))) & lit
     # Black among faint pixels is either a crevice in an island or, if nearly all black ends that way, JPEG ringing.
     edge = _dilate(_dilate(solid)) & lit
     if (edge & faint).sum() > 0.6 * edge.sum():
         background = _spread(black, black | faint, RINGING_WIDTH)
     else:
         background = _spread(black & ~_dilate(_dilate(faint)), black, 3)
+    # Black that lies within a very dark shore, with no straight way to the frame, is a fold in dark cloth.
+    shore, outer = _shore(background, visible), _open_to_frame(background)
+    is_abrupt = level >= encoding.encode(np.array([3 * NEARLY_BLACK], np.float32))
+    if not is_abrupt[shore].all() and (background & ~outer).any():
+        votes = inpaint(is_abrupt[..., None] * np.uint8(255), Encoding(np.dtype(np.uint8), True), shore)
+        background &= outer | (votes[..., 0] > 127)
+        shore = _shore(background, visible)
+    return background if shore.any() and median(shore) > max(typical / 2, NEARLY_BLACK) else None
+
+
+def _shore(background: Region, visible: Region) -> Region:
     rimmed = _dilate(background)  # an island's outermost pixels may be blended with the black
-    shore = _dilate(rimmed) & ~rimmed & visible
-    return background if shore.any() and median(shore) > typical / 2 else None
+    return _dilate(rimmed) & ~rimmed & visible
+
+
+def _open_to_frame(region: Region) -> Region:
+    """The part from which a row or a column leads to the frame within the region."""
+    found = np.zeros_like(region)
+    for axis in (0, 1):
+        found |= np.logical_and.accumulate(region, axis)
+        found |= np.flip(np.logical_and.accumulate(np.flip(region, axis), axis), axis)
+    return found
 
 
 def _dilate(region: Region) -> Region:

@@ -11,6 +11,7 @@ from .photo import Photo
 
 UNCLIPPED = 0.99  # the share of the surface that must stay under white; the rest is glints and noise
 SLACK = 1.03  # so little past white is the network's own noise, as on white paper
+HEADROOM = 0.92  # where that share ends if it was far past white: the full size adds grain to it
 SAMPLES = 200  # the level is taken from about this many pixels, squared
 
 
@@ -22,4 +23,5 @@ def level(coarse: Pass, photo: Photo, spec: ModelSpec, target: Encoding) -> floa
     excess = albedo.max(0) / np.maximum(seen.max(0), photo.peak if target.is_float else 1)
     if spec.is_upright:
         excess = excess[scene.ground(result[FEATURES])[0] > 0.5]
-    return min(1, SLACK / float(np.quantile(excess, UNCLIPPED))) if excess.size else 1
+    peak = float(np.quantile(excess, UNCLIPPED)) if excess.size else 1
+    return min(1, float(np.interp(peak, [SLACK, 1.5], [SLACK, HEADROOM])) / max(peak, 1))
