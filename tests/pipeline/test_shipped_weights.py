@@ -88,3 +88,14 @@ def test_no_8_bit_sum_can_overflow_on_a_cpu_without_vnni(path):
     constants = {entry.name: onnx.numpy_helper.to_array(entry) for entry in graph.initializer}
     kernels = [constants[node.input[3]].astype(int) for node in graph.node if node.op_type == "QLinearConv"]
     assert kernels and 2 * 255 * max(np.abs(kernel).max() for kernel in kernels) < 2**15
+
+
+def test_a_cast_shadow_does_not_show_in_the_roughness(frames):
+    rows, columns = np.indices(frames[0]["roughness"].shape[:2])
+    is_shaded = np.hypot(rows - 70, columns - 110) < 50
+    steps = []
+    for frame in frames:
+        photos = (frame["sky"] + frame["sun0"] * sun[..., None] for sun in (~is_shaded, np.ones_like(is_shaded)))
+        shaded, lit = (unshade.decompose(photo, maps=["roughness"])["roughness"] for photo in photos)
+        steps.append((shaded - lit)[is_shaded].mean() - (shaded - lit)[~is_shaded].mean())
+    assert np.abs(steps).mean() < 0.01

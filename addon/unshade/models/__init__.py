@@ -15,6 +15,8 @@ class Feature:
     """The axis along which mirroring the photo changes its sign."""
     is_light_borne: bool = True
     """Only light reveals it, so it is 0 in a picture of one colour."""
+    follows_albedo: bool = False
+    """It belongs to the material, so it changes broadly only where the albedo does."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,11 @@ class ModelSpec:
 MODELS = {
     "surface": ModelSpec(
         ("albedo", "light", "normal", "height", "roughness", "ao"),
-        (Feature("normal x", COLUMNS), Feature("normal y", ROWS), Feature("roughness", is_light_borne=False)),
+        (
+            Feature("normal x", COLUMNS),
+            Feature("normal y", ROWS),
+            Feature("roughness", is_light_borne=False, follows_albedo=True),
+        ),
         is_upright=False,
     ),
     "scene": ModelSpec(

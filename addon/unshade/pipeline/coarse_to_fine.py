@@ -17,7 +17,7 @@ from ..imaging import parallel, resample
 from ..imaging.colour import Planes
 from ..models import FEATURES, LOG_GAIN
 from ..options import Options
-from . import refinement, schedule, tiles
+from . import anchoring, refinement, schedule, tiles
 from .log_gain import logarithm
 from .photo import Photo
 from .runtime import Model
@@ -87,6 +87,9 @@ class Passes:
             )
             other = self._run(logarithm(picture, photo.exposure), guide, self.spec.mirrors[1], self._done)
             result += (resample.resize(other, last.shape[1:], periodic, axis=1) - result) * np.float32(weight)
+        for plane, feature in zip(result[FEATURES, None], self.spec.features, strict=True):
+            if feature.follows_albedo:
+                plane -= anchoring.drift(plane, result[LOG_GAIN], seen, periodic)
         return Pass(last, self._flattened(result))
 
     def refine(self, coarse: Pass, receive: Receiver) -> None:
