@@ -11,6 +11,7 @@ from ...imaging.encoding import Region
 MEDIAN_RADII = (2, 4, 8, 14)  # the least one that hides the joints and crevices around the stroke is used
 PENUMBRAS = (0.8, 1.5, 3.0, 6.0, 12.0)  # standard deviations, in pixels
 FAINTEST_SHADOW = 0.2  # in log light
+FAINTEST_TINT = 2.5  # in standard deviations of the surroundings
 LEAST_SHARE = 0.04  # of the stroke that a shadow covers
 
 
@@ -40,7 +41,7 @@ def of_albedo(deviation: Planes, stroke: Region, around: Region, periodic: bool)
     scatter += (0.003 * np.trace(scatter) + 1e-6) * np.eye(len(scatter))
     weights = np.linalg.solve(scatter, smooth[:, stroke].mean(1))
     weights /= np.sqrt(weights @ scatter @ weights) + 1e-20
-    return _matte(np.tensordot(weights.astype(np.float32), deviation, 1), stroke, around, periodic, 1.0)
+    return _matte(np.tensordot(weights.astype(np.float32), deviation, 1), stroke, around, periodic, FAINTEST_TINT)
 
 
 def _matte(score: Planes, stroke: Region, around: Region, periodic: bool, faintest: float) -> Matte | None:
