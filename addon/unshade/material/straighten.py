@@ -75,7 +75,7 @@ def _resample(pixels: Pixels, encoding: Encoding, to_photo: Homography, periodic
 
     bicubic = pyvips.Interpolate.new("bicubic")
 
-    def fill(place: tuple[slice, slice]) -> None:
+    def fill(place: tuple[slice, ...]) -> None:
         rows, columns = place
         size = np.array([columns.stop - columns.start, rows.stop - rows.start])
         from_tile = to_photo @ [[1, 0, columns.start], [0, 1, rows.start], [0, 0, 1]]

@@ -87,8 +87,12 @@ def _pooled(planes: Planes, block: int, shape: tuple[int, int]) -> Planes:
     return reduce(np.add, (rows[..., at : shape[1] * block : block] for at in range(block)))
 
 
+def half_diagonal(shape: tuple[int, ...]) -> float:
+    return float(np.hypot(shape[0], shape[1])) / 2
+
+
 def centred(pixels: Points, shape: tuple[int, ...]) -> Points:
-    return (pixels - np.array(shape[::-1]) / 2) / (np.hypot(*shape) / 2)
+    return (pixels - np.array(shape[::-1]) / 2) / half_diagonal(shape)
 
 
 def biweight(errors: NDArray[np.float32], tolerance: float) -> NDArray[np.float32]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import perspective
 from ..perspective import UNIT_SQUARE, Homography, Points
-from .edgelets import Vector
+from .edgelets import Vector, half_diagonal
 
 FRONTAL = np.radians(0.5)  # lines that are this near level everywhere are left as they are
 DIAGONAL = np.radians(2)  # and so is a pattern that is laid this near 45°
@@ -21,7 +21,7 @@ def rectangle(to_picture: Homography, seen: list[Points], shape: tuple[int, ...]
 
     It keeps to the part where each family of lines was `seen`, so that it leaves out the ground before a wall.
     """
-    size, radius = np.array(shape[::-1]), np.hypot(*shape) / 2
+    size, radius = np.array(shape[::-1]), half_diagonal(shape)
     frame = (UNIT_SQUARE - 0.5) * size / radius
     if _is_frontal(to_picture, frame):
         return UNIT_SQUARE * size

@@ -5,7 +5,7 @@ import numpy as np
 from ...imaging import filters
 from ...imaging.colour import Planes
 from . import vanishing
-from .edgelets import Vector
+from .edgelets import Vector, half_diagonal
 
 BINS = 512
 LEAST_REPEATS, MOST_REPEATS = 5, 160  # across the picture
@@ -31,7 +31,7 @@ def misfit(grey: Planes, point: Vector, crowdings: Vector) -> Vector | None:
 
 def _profile(grey: Planes, point: Vector) -> tuple[Vector, Planes]:
     """Evenly spaced pencil coordinates, and the mean slope across the line at each."""
-    radius = np.hypot(*grey.shape) / 2
+    radius = half_diagonal(grey.shape)
     y, x = ((np.arange(side) + 0.5 - side / 2) / radius for side in grey.shape)
     is_level = abs(point[0]) > abs(point[1])
     part = np.s_[:, ::4] if is_level else np.s_[::4, :]

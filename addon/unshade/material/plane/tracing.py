@@ -10,7 +10,7 @@ import numpy as np
 from ...imaging import filters
 from ...imaging.colour import Planes
 from ..perspective import Points
-from .edgelets import Edgelets, Vector, centred
+from .edgelets import Edgelets, Vector, centred, half_diagonal
 from .vanishing import Family, fitted, towards, unit
 
 PROBES = 130
@@ -37,7 +37,7 @@ def traced(grey: Planes, point: Vector) -> Family | None:
 
 def _probe(grey: Planes, point: Vector) -> Edgelets:
     """All over the picture. Those whose strips match are returned, with the direction that they measured."""
-    radius, spacing = np.hypot(*grey.shape) / 2, np.sqrt(grey.size / PROBES)
+    radius, spacing = half_diagonal(grey.shape), np.sqrt(grey.size / PROBES)
     y, x = (np.linspace(0.6 * WINDOW, side - 0.6 * WINDOW, max(2, round(side / spacing))) for side in grey.shape)
     centres = centred(np.stack(np.meshgrid(x, y), -1).reshape(-1, 2), grey.shape)
     normals = unit(towards(point, centres)) @ [[0, 1], [-1, 0]]
@@ -60,7 +60,7 @@ def _probe(grey: Planes, point: Vector) -> Edgelets:
 def _slopes(grey: Planes, point: Vector, starts: Points) -> tuple[Planes, Vector]:
     """The slope across the lines through `starts`, as probe × offset × step; and how much of each step is in view."""
     headings = unit(towards(point, starts)).astype(np.float32)
-    pixels = (starts * np.hypot(*grey.shape) / 2 + np.array(grey.shape[::-1]) / 2 - 0.5).astype(np.float32)
+    pixels = (starts * half_diagonal(grey.shape) + np.array(grey.shape[::-1]) / 2 - 0.5).astype(np.float32)
     x, y = (pixels[..., axis, None] + headings[..., axis, None] * STEPS for axis in (0, 1))
     values = filters.sample(grey, x, y)
     is_inside = (x >= 0) & (x <= grey.shape[1] - 1) & (y >= 0) & (y <= grey.shape[0] - 1)

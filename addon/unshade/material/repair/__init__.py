@@ -4,23 +4,18 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...imaging import filters, parallel, resample
 from ...imaging.colour import Planes
 from ...imaging.encoding import Pixels, Region, colour_channels
-from ...maps import DATA_MAPS
-from ...pipeline import surface
 from ...pipeline.map_set import MapSet
-from . import leftover
+from . import edges, leftover, samples
 from .strokes import Patch, painted, patches
 
-FLOOR = 0.002  # added to the albedo before its logarithm, so that the noise in a black does not count
 FEATHER = 2.0  # a stroke's effect fades out over about twice this many pixels of the studied copy
+LEAST_SURROUNDINGS = 0.02  # of a stroke's area
 TILE = 192
-NO_SURROUNDINGS = "a stroke covers all there is to compare it with, and was left out; paint only over the flaw"
-
-Place = tuple[NDArray[np.intp], NDArray[np.intp]]
+NO_SURROUNDINGS = "a stroke leaves no surroundings to match, so it did nothing; paint only over the flaw"
 
 
 def repair(maps: MapSet, strokes: Pixels) -> MapSet:
@@ -34,8 +29,8 @@ def repair(maps: MapSet, strokes: Pixels) -> MapSet:
     region = painted(strokes)
     if not region.any():
         return maps
-    changed = DATA_MAPS | {"albedo", "light", "shadow"}
-    result = replace(maps, pixels={name: map.copy() if name in changed else map for name, map in maps.pixels.items()})
+    pixels = {name: each.copy() if name in samples.WRITTEN else each for name, each in maps.pixels.items()}
+    result = replace(maps, pixels=pixels)
     if not all([_repair_patch(result, region, patch) for patch in patches(region, maps.periodic)]):
         return replace(result, notes=(*maps.notes, NO_SURROUNDINGS))
     return result
@@ -52,74 +47,44 @@ def _repair_patch(maps: MapSet, region: Region, patch: Patch) -> bool:
     stroke, around = (effect > 0.2) & is_shown, (effect == 0) & ~region[places[0]] & is_shown
     if not stroke.any():
         return True
-    if around.sum() < 0.02 * stroke.sum() or min(patch.shape) < 2:
+    if around.sum() < LEAST_SURROUNDINGS * stroke.sum() or min(patch.shape) < 2:
         return False
 
-    planes = np.mean([_read(maps, place) for place in places], 0)
+    planes = np.mean([samples.read(maps, place) for place in places], 0)
+    photo = np.mean([samples.log_photo(maps, place) for place in places], 0)
+    light = photo - planes[:colours].mean(0)
     if not is_shown.all():
         planes = np.where(is_shown, planes, filters.spread(planes * is_shown, is_shown.astype(np.float32), 1))
-    light = None
-    if name := next((name for name in ("light", "photo") if name in maps.pixels), None):
-        light = np.mean([_logarithm(_decode(maps, name, place)[:colours]) for place in places], 0)
-        light -= planes[:colours] if name == "photo" else 0
     gain, offset = leftover.correction(planes, colours, light, stroke, around, patch.periodic)
-    change = np.concatenate([gain - 1, offset]) * (effect * is_shown)
-
-    def apply(tile: tuple[slice, slice]) -> None:
-        spans = patch.rows, patch.columns
-        y, x = ((np.arange(t.start, t.stop) + 0.5) * n / len(s) for t, s, n in zip(tile, spans, own.shape, strict=True))
-        rows, columns = (range(int(at[0]) - 1, int(at[-1]) + 2) for at in (y, x))
-        if (part := resample.window(change, rows, columns, patch.periodic, axis=1)).any():
-            part = resample.interpolate(part, y - rows.start, x - columns.start, False, axis=1)
-            down, across = np.nonzero(is_changed := part.any(0))
-            place = (down + spans[0][tile[0]].start) % len(region), (across + spans[1][tile[1]].start) % region.shape[1]
-            before, (more, added) = _read(maps, place), np.split(part[:, is_changed], 2)
-            _write(maps, place, before + more * before + added)
-
-    parallel.each(apply, product(*(parallel.bands(len(span), 1, TILE) for span in (patch.rows, patch.columns))))
+    more, added = (gain - 1) * effect * is_shown, offset * effect * is_shown
+    sharp = edges.model((more * planes + added)[:colours], photo) if len(places) > 1 else None
+    _apply(maps, patch, np.concatenate([more, added]), sharp)
     return True
 
 
-def _data_maps(maps: MapSet) -> dict[str, int]:
-    """With how many channels of each are repaired. A normal's z follows from its x and y."""
-    return {name: min(pixels.shape[2], 2) for name, pixels in maps.pixels.items() if name in DATA_MAPS}
+def _apply(maps: MapSet, patch: Patch, change: Planes, sharp: Planes | None) -> None:
+    """At full size, and only to the pixels that change. `change` is a factor of each plane, then a term for each."""
+    spans, (height, width) = (patch.rows, patch.columns), maps.pixels["albedo"].shape[:2]
 
+    def apply(tile: tuple[slice, ...]) -> None:
+        y, x = (
+            (np.arange(t.start, t.stop) + 0.5) * n / len(s) for t, s, n in zip(tile, spans, patch.shape, strict=True)
+        )
+        rows, columns = (range(int(at[0]) - 1, int(at[-1]) + 2) for at in (y, x))
 
-def _decode(maps: MapSet, name: str, place: Place) -> Planes:
-    return maps.encodings[name].decode(np.moveaxis(maps.pixels[name][place], -1, 0))
+        def enlarged(planes: Planes) -> Planes:
+            return resample.interpolate(planes, y - rows.start, x - columns.start, False, axis=1)
 
+        if not (part := resample.window(change, rows, columns, patch.periodic, axis=1)).any():
+            return
+        part = enlarged(part)
+        down, across = np.nonzero(is_changed := part.any(0))
+        place = (down + spans[0][tile[0]].start) % height, (across + spans[1][tile[1]].start) % width
+        planes, (more, added) = samples.read(maps, place), np.split(part[:, is_changed], 2)
+        planes += more * planes + added
+        if sharp is not None and (model := resample.window(sharp, rows, columns, patch.periodic, axis=1))[3:].any():
+            detail = edges.detail(enlarged(model)[:, is_changed], samples.log_photo(maps, place))
+            planes[: len(detail)] += detail
+        samples.write(maps, place, planes)
 
-def _logarithm(light: Planes) -> Planes:
-    return np.log(np.maximum(light, 0) + np.float32(FLOOR))
-
-
-def _read(maps: MapSet, place: Place) -> Planes:
-    """The log albedo, and then the data maps."""
-    albedo = _decode(maps, "albedo", place)[: colour_channels(maps.pixels["albedo"])]
-    data = [_decode(maps, name, place)[:count] for name, count in _data_maps(maps).items()]
-    return np.concatenate([_logarithm(albedo), *data])
-
-
-def _write(maps: MapSet, place: Place, planes: Planes) -> None:
-    """The reverse of `_read`. The light makes up for the albedo's change, rounding included."""
-
-    def store(name: str, values: Planes) -> None:
-        maps.pixels[name][(*place, slice(len(values)))] = maps.encodings[name].encode(values).T
-
-    colours = colour_channels(maps.pixels["albedo"])
-    before, (logarithm, planes) = _decode(maps, "albedo", place)[:colours], np.split(planes, [colours])
-    # The light could not make up for a black, and no surface gives back more than it receives.
-    albedo = np.maximum(
-        np.exp(logarithm) - np.float32(FLOOR), np.maximum(before / 16, maps.encodings["albedo"].darkest)
-    )
-    albedo /= np.maximum(albedo.max(0) / np.maximum(before.max(0), 1), 1)
-    store("albedo", np.where(before > 0, albedo, before))
-    ratio = np.divide(before, _decode(maps, "albedo", place)[:colours], out=np.ones_like(before), where=before > 0)
-    for name in maps.pixels.keys() & {"light", "shadow"}:
-        store(name, _decode(maps, name, place)[:colours] * ratio)
-
-    for name, count in _data_maps(maps).items():
-        values, planes = np.split(planes, [count])
-        if name == "normal":
-            values = surface.normal(values * 2 - 1) / 2 + 0.5
-        store(name, values if name == "slopes" else values.clip(0, 1))
+    parallel.each(apply, product(*(parallel.bands(len(span), 1, TILE) for span in spans)))

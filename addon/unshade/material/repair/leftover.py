@@ -19,7 +19,7 @@ GRAIN_GAINS = (0.8, 1.5)
 
 
 def correction(
-    planes: Planes, colours: int, log_light: Planes | None, stroke: Region, around: Region, periodic: bool
+    planes: Planes, colours: int, log_light: Planes, stroke: Region, around: Region, periodic: bool
 ) -> tuple[Planes, Planes]:
     """The gain and the offset that make `planes` under the stroke like those around it.
 
@@ -28,7 +28,7 @@ def correction(
     reach = _half_width(stroke)
     weights = around.astype(np.float32)
     fixed, shade = planes, np.zeros_like(weights)
-    if log_light is not None and (seen := matte.of_light(log_light, stroke, around, periodic)):
+    if seen := matte.of_light(log_light, stroke, around, periodic):
         fixed, shade = _without(seen, fixed, stroke, periodic), seen.shade
     usual = filters.spread(planes * weights, weights, max(reach / 2, 8), periodic)
     if missed := matte.of_albedo((fixed - usual)[:colours], stroke, around, periodic):
@@ -37,7 +37,7 @@ def correction(
         fixed = fixed - _stain(fixed - usual, stroke, around, max(size * reach, 3), excused, periodic)
 
     broad = filters.blur(fixed, GRAIN_SIZE, periodic)
-    gain = 1 + (_grain_gain(fixed - broad, colours, stroke & (shade > 0.9), around) - 1) * shade
+    gain: Planes = np.float32(1) + (_grain_gain(fixed - broad, colours, stroke & (shade > 0.9), around) - 1) * shade
     return gain, broad + gain * (fixed - broad - planes)
 
 

@@ -25,8 +25,7 @@ class Matte:
 
 def of_light(log_light: Planes, stroke: Region, around: Region, periodic: bool) -> Matte | None:
     """The shadow that the network saw. Its outline shows far more clearly in the light than in the albedo."""
-    level = log_light.mean(0)
-    darkness = np.float32(np.quantile(level[stroke | around], 0.8)) - level
+    darkness = np.float32(np.quantile(log_light[stroke | around], 0.8)) - log_light
     return _matte(darkness, stroke, around, periodic, FAINTEST_SHADOW)
 
 
