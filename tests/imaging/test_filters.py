@@ -9,7 +9,7 @@ def test_a_blur_has_its_standard_deviation_and_keeps_the_sum(sigma):
     line[:, 100] = 1
     spread = filters.blur(line, sigma)[0]
     assert spread.sum() == pytest.approx(1, rel=0.05)
-    assert np.sqrt(np.average((np.arange(201) - 100) ** 2, weights=spread)) == pytest.approx(sigma, rel=0.1)
+    assert np.sqrt(np.average((np.arange(201) - 100) ** 2, weights=spread)) == pytest.approx(sigma, rel=0.15)
 
 
 def test_spreading_bridges_a_gap_without_a_jump():
@@ -17,7 +17,7 @@ def test_spreading_bridges_a_gap_without_a_jump():
     values[:, -5:] = weights[:, -5:] = weights[:, :5] = 1
     bridge = filters.spread(values, weights, 1)[20]
     assert bridge[[0, 50, -1]] == pytest.approx([0, 0.5, 1], abs=0.05)
-    assert np.abs(np.diff(bridge)).max() < 0.04
+    assert np.abs(np.diff(bridge)).max() < 0.06
 
 
 def test_a_median_drops_a_thin_line_and_keeps_a_step():

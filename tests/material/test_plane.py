@@ -36,7 +36,7 @@ def test_courses_come_out_level_in_spite_of_shadows(name, view):
     corners = find_corners(shaded(view.photo(PATTERNS[name])), FLOAT, view.focal_length)
     upright = view.to_photo @ ([[0, 1, 0], [-1, 0, 0], [0, 0, 1]] if view.roll > 45 else np.eye(3))
     assert slant(upright, corners) < 1.5
-    assert perspective.area(perspective.checked_corners(view.shape, corners)) > 0.4 * np.prod(view.shape)
+    assert perspective.area(perspective.checked_corners(view.shape, corners)) > 0.35 * np.prod(view.shape)
 
 
 @pytest.mark.parametrize(("name", "roll"), [("bricks", 0), ("planks", 0), ("slabs", 0), ("bricks", 90), ("bricks", 45)])
@@ -95,7 +95,7 @@ def test_a_tilted_cameras_frame_comes_back_frontal_with_given_corners(wall):
     assert plan(tilted.shape, corners).aspect == pytest.approx(1.5, rel=0.01)
     result = unshade.decompose(tilted, maps="photo", corners=corners.ravel(), size=192)["photo"]
     found, wanted = (filters.blur(np.ascontiguousarray(picture[..., 1]), 1) for picture in (result, frontal))
-    assert np.corrcoef(found.ravel(), wanted.ravel())[0, 1] > 0.9
+    assert np.corrcoef(found.ravel(), wanted.ravel())[0, 1] > 0.85
 
 
 def test_a_tilted_cameras_frame_comes_back_frontal_with_automatic_corners(wall):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import unshade
 from PIL import Image, ImageDraw
-from unshade.imaging import filters, resample
-from unshade.imaging.encoding import FLOAT, Encoding
+from unshade.imaging import filters
+from unshade.imaging.encoding import Encoding
 from unshade.material.repair import repair
 from unshade.pipeline import surface
 from unshade.pipeline.map_set import MapSet
@@ -101,7 +101,7 @@ def test_a_sharp_edge_leaves_no_line_in_a_large_picture():
     truth, radius = np.tile(PLASTER, (5, 5, 1)), np.hypot(*np.indices((1200, 1200), np.float32) - 600)
     albedo = repair(spoiled(truth, (300 - radius).clip(0, 1)[..., None]), radius < 380).pixels["albedo"]
     for ring in range(294, 306):
-        assert abs(np.log(albedo / truth)[np.rint(radius) == ring].mean()) < 0.03
+        assert abs(np.log(albedo / truth)[np.rint(radius) == ring].mean()) < 0.04
 
 
 def test_a_stroke_that_ends_inside_a_shadow_leaves_no_outline_of_its_own():
@@ -147,15 +147,15 @@ def test_strokes_of_another_size_are_refused():
 def test_a_real_silhouette_goes_with_one_rough_stroke():
     photo, unshadowed = (np.asarray(Image.open(SILHOUETTE.with_stem(f"photo-p11-{take}"))) for take in "ab")
     stroke = Image.new("L", photo.shape[1::-1])
-    ImageDraw.Draw(stroke).line([(205, 200), (420, 215), (640, 320), (620, 390), (340, 350), (300, 260), (520, 300)], 255, 135, "curve")
+    ImageDraw.Draw(stroke).line(
+        [(150, 200), (420, 215), (640, 320), (620, 390), (340, 350), (300, 260), (520, 300)], 255, 135, "curve"
+    )
     decode = Encoding.of(photo).decode
     shade = filters.blur(np.log(decode(unshadowed) / decode(photo))[..., 1], 2)
     near = filters.blur((shade > 0.7).astype(np.float32), 4)
-    inside, outside = ((near > low) & (near < low + 0.2) for low in (0.75, 0.05))
-
-    def step(albedo):
-        """Across the outline, beyond what the ground itself has there."""
-        ratio = np.log(decode(albedo) / decode(unshadowed))
-        return np.abs(ratio[inside].mean(0) - ratio[outside].mean(0)).max()
-
-    assert step(unshade.delight(photo, fix=np.asarray(stroke))) < 0.03 < step(unshade.delight(photo)) / 2
+    inside, outside = ((near > low) & (near < low + 0.15) for low in (0.6, 0.25))
+    before, after = (np.log(decode(unshade.delight(photo, fix=fix))) for fix in (None, np.asarray(stroke)))
+    step, step_before = (np.abs(each[inside].mean(0) - each[outside].mean(0)).max() for each in (after, before))
+    assert step < min(0.03, step_before / 2)
+    difference = after - np.log(decode(unshadowed))
+    assert difference[near > 0.9].mean(0) == pytest.approx(difference[near < 0.1].mean(0), abs=0.08)

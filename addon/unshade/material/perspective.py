@@ -21,7 +21,8 @@ LEAST_TURN = np.sin(np.radians(3))  # at a corner
 FILM_DIAGONAL = float(np.hypot(36, 24))  # millimetres
 USUAL_FOCAL_LENGTH = 32.0  # between a phone's main camera and a standard lens
 FOCAL_LENGTHS = np.geomspace(10, 400, 400)
-CLICK_ERRORS = ((0.6, 0.0002), (0.25, 0.002), (0.15, 0.01))  # how often a corner is off by what share of the diagonal
+CLICK_ERRORS = ((0.45, 0), (0.45, 0.0005), (0.07, 0.002), (0.03, 0.01))
+"""How often a corner is off by what share of the photo's diagonal, beyond its rounding to a pixel."""
 
 
 def project(homography: Homography, points: ArrayLike) -> Points:
@@ -115,7 +116,7 @@ def true_aspect(shape: Sequence[int], quad: Points, focal_length: float | None =
     pixel = FILM_DIAGONAL / diagonal
     changes = [cosine_and_aspect(centred + nudge)[0] - cosine for nudge in np.eye(8).reshape(8, 4, 2) * pixel]
     per_pixel = np.linalg.norm(changes, axis=0)
-    likelihood = sum(share * _student(cosine, per_pixel * (0.5 + error * diagonal)) for share, error in CLICK_ERRORS)
+    likelihood = sum(share * _student(cosine, per_pixel * (0.3 + error * diagonal)) for share, error in CLICK_ERRORS)
     weights = focal_prior(focal_length) * likelihood
     median = np.searchsorted(np.cumsum(weights), weights.sum() / 2)
     return float(aspect[median])

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import perspective
 from .edgelets import Edgelets, Vector
-from .vanishing import Family, pencil, unit
+from .vanishing import Family, is_far, pencil, unit
 
 CROWDINGS = np.linspace(-1.4, 1.4, 561)  # the tangent of the tilt ÷ the focal length
 FOCAL_STEP = 4
@@ -39,7 +39,7 @@ class Cameras:
     def is_square(self, other: Vector) -> bool:
         """Whether a likely focal length puts the lines to another vanishing point at a right angle to the family."""
         cosines = (unit(self._point * self._likely_stretch) * unit(other * self._likely_stretch)).sum(1)
-        return bool(np.abs(cosines).min() < MOST_SKEW)
+        return bool(np.abs(cosines).min() < MOST_SKEW and is_far(other))
 
     def most_voted(self, edgelets: Edgelets) -> Vector | None:
         """Roughly, the vanishing point square to the family that most of these edgelets run to."""

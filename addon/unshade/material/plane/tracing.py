@@ -11,7 +11,7 @@ from ...imaging import filters
 from ...imaging.colour import Planes
 from ..perspective import Points
 from .edgelets import Edgelets, Vector, centred, half_diagonal
-from .vanishing import Family, fitted, towards, unit
+from .vanishing import Family, fitted, is_far, towards, unit
 
 PROBES = 130
 STRIP, STRIP_SAMPLES, WINDOW = 44, 15, 40  # a strip's length in pixels and in samples, and its width
@@ -30,7 +30,8 @@ def traced(grey: Planes, point: Vector) -> Family | None:
         if len((probes := _probe(grey, point)).weights) < 8:
             return None
         family = fitted(probes, fitted(probes, point, 2 * tolerance).point, tolerance)
-        point = family.point
+        if not is_far(point := family.point):
+            return None
     members = len(family.members.weights)
     return replace(family, purity=max(0, 1 - CHANCE * (len(probes.weights) - members) / max(members, 1)))
 

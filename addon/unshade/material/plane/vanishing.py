@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..perspective import Points
 from .edgelets import TOLERANCE, Edgelets, Vector, biweight
 
 PROPOSALS = 400
+NEAREST = 0.4
 LANE = 0.04  # pieces this near each other's line are on the same one
 
 
@@ -42,8 +44,7 @@ def strongest_point(edgelets: Edgelets) -> Vector:
     chances = edgelets.weights + 1e-9
     pairs = np.random.default_rng(0).choice(len(chances), (2, PROPOSALS), p=chances / chances.sum())
     points = unit(np.cross(*edgelets.lines[pairs]))
-    # Lines that meet in the middle of the picture are a star, or a plane too flat on to be of use.
-    votes = edgelets[::2].votes(points) * (np.hypot(*points.T[:2]) > 0.4 * abs(points[:, 2]))
+    votes = edgelets[::2].votes(points) * is_far(points)
     return fitted(edgelets, points[votes.argmax()], 2 * TOLERANCE).point
 
 
@@ -59,6 +60,11 @@ def fitted(edgelets: Edgelets, point: Vector, tolerance: float) -> Family:
     # Neighbours overlap, so only about a quarter of them are independent.
     variance = 4 * (values[0] / (weights.sum() + 1e-9) + np.radians(0.05) ** 2)
     return Family(point, (scatter - values[0] * np.eye(3)) / variance, edgelets[weights > 0.3 * edgelets.weights])
+
+
+def is_far(points: Vector) -> NDArray[np.bool_]:
+    """Lines that meet in the middle of the picture are a star, or a plane that is seen too flat on to be of use."""
+    return np.hypot(points[..., 0], points[..., 1]) > NEAREST * np.abs(points[..., 2])
 
 
 def pencil(point: Vector) -> tuple[Vector, Vector]:

@@ -52,7 +52,7 @@ def _repair_patch(maps: MapSet, region: Region, patch: Patch) -> bool:
 
     planes = np.mean([samples.read(maps, place) for place in places], 0)
     photo = np.mean([samples.log_photo(maps, place) for place in places], 0)
-    light = photo - planes[:colours].mean(0)
+    light = photo - planes[0]
     if not is_shown.all():
         planes = np.where(is_shown, planes, filters.spread(planes * is_shown, is_shown.astype(np.float32), 1))
     gain, offset = leftover.correction(planes, colours, light, stroke, around, patch.periodic)

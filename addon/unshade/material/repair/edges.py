@@ -16,7 +16,7 @@ GRAIN = 0.1  # of the step: smaller differences are the material's own, and stay
 
 def model(change: Planes, brightness: Planes) -> Planes:
     """The photo's log brightness, its least and its most nearby, and how each plane of `change` follows it."""
-    near, wide = (np.ptp(_range(change.mean(0), radius), axis=0) for radius in (1, 3))
+    near, wide = (np.ptp(_range(change[0], radius), axis=0) for radius in (1, 3))
     is_sharp = (5 * near / (wide + np.float32(LEAST_STEP)) - 2.8).clip(0, 1)
     (down, across), (rises, runs) = np.gradient(brightness), np.gradient(change, axis=(1, 2))
     gains = filters.blur(rises * down + runs * across, 1) / (filters.blur(down**2 + across**2, 1) + np.float32(1e-4))

@@ -8,6 +8,7 @@ from ...imaging.encoding import Region
 from . import matte
 from .matte import Matte
 
+EXPLAINED = 0.2  # a shadow that fills this much of a stroke is what the stroke is about
 STEP_REACH = 7.0  # pixels along the outline over which its step is measured
 STEP_SWING = 0.8  # how far the step may differ from its mean, as a share of that
 HALO_WIDTH = 3.0
@@ -23,21 +24,31 @@ def correction(
 ) -> tuple[Planes, Planes]:
     """The gain and the offset that make `planes` under the stroke like those around it.
 
-    The first `colours` planes are the log albedo, and the others are data.
+    The first `colours` planes are the log albedo, brightness first, and the others are data.
     """
     reach = _half_width(stroke)
     weights = around.astype(np.float32)
     fixed, shade = planes, np.zeros_like(weights)
     if seen := matte.of_light(log_light, stroke, around, periodic):
         fixed, shade = _without(seen, fixed, stroke, periodic), seen.shade
+    is_explained = shade[stroke].mean() > EXPLAINED
     usual = filters.spread(planes * weights, weights, max(reach / 2, 8), periodic)
-    if missed := matte.of_albedo((fixed - usual)[:colours], stroke, around, periodic):
+    missed = matte.of_albedo((fixed - usual)[:colours], stroke, around, periodic)
+    # Once the shadow itself is gone, what has no edge to speak of is the material's own colour, or a stain.
+    if missed and not (is_explained and missed.penumbra == matte.PENUMBRAS[-1]):
         fixed, shade = _without(missed, fixed, stroke, periodic), np.maximum(shade, missed.shade)
+    natural = planes - filters.spread(planes * weights, weights, max(2 * reach, 16), periodic)
+    stained = stroke
+    if seen and is_explained:
+        # The lit ground that the stroke also covers is sound, and a nearer guide than what lies around it.
+        stained = stroke & (filters.blur(shade, 4 + seen.penumbra, periodic) > 0.05)
+        sound = (around | stroke & ~stained).astype(np.float32)
+        usual = filters.spread(fixed * sound, sound, max(reach / 6, 8), periodic)
     for size, excused in STAINS:
-        fixed = fixed - _stain(fixed - usual, stroke, around, max(size * reach, 3), excused, periodic)
+        fixed = fixed - _stain(fixed - usual, natural, stained, around, max(size * reach, 3), excused, periodic)
 
     broad = filters.blur(fixed, GRAIN_SIZE, periodic)
-    gain: Planes = np.float32(1) + (_grain_gain(fixed - broad, colours, stroke & (shade > 0.9), around) - 1) * shade
+    gain: Planes = np.float32(1) + (_grain_gain(fixed - broad, stroke & (shade > 0.9), around) - 1) * shade
     return gain, broad + gain * (fixed - broad - planes)
 
 
@@ -109,27 +120,41 @@ def _halo(shadow: Matte, planes: Planes, limit: Planes, stroke: Region, periodic
     halo[:, rows, columns] = middle**3 / (
         middle**2 + (high - low) ** 2 / 12 + 1e-12
     )  # grain has a median too, by chance
-    return halo * weight / (1 + np.square(halo / limit).max(0) ** 2)
+    halo *= weight / (1 + np.square(halo / limit).max(0) ** 2)
+    return halo + _ripple(planes - halo, weight, stroke, periodic)
 
 
-def _stain(deviation: Planes, stroke: Region, around: Region, sigma: float, excused: float, periodic: bool) -> Planes:
-    """The part of the deviation that is broader than `sigma`, as far as it exceeds what the surroundings show."""
+def _ripple(planes: Planes, weight: Planes, stroke: Region, periodic: bool) -> Planes:
+    """The finest detail on the outline, as far as it exceeds that beside it. JPEG and sharpening leave it there."""
+    fine, is_on, is_beside = planes - filters.blur(planes, 1, periodic), weight > 0.7, stroke & (weight == 0)
+    if not (is_on.any() and is_beside.any()):
+        return np.zeros_like(planes)
+    found, usual = (
+        np.quantile(np.abs(fine[:, region]), 0.75, 1)[:, None, None] + 1e-6 for region in (is_on, is_beside)
+    )
+    return (fine.clip(-3 * found, 3 * found) * (1 - usual / found).clip(0) * weight).astype(np.float32)
+
+
+def _stain(
+    deviation: Planes, natural: Planes, stroke: Region, around: Region, sigma: float, excused: float, periodic: bool
+) -> Planes:
+    """The part of the deviation that is broader than `sigma`, as far as it exceeds the surroundings' `natural` one."""
     inside, outside = stroke.astype(np.float32), around.astype(np.float32)
     stain = filters.blur(deviation, sigma, periodic)
-    usual = excused * _mean(stain**2 * outside, outside) + np.float32(1e-12)
+    usual = excused * _mean(filters.blur(natural * outside, sigma, periodic) ** 2 * outside, outside) + np.float32(
+        1e-12
+    )
     overall = 1 - usual / (_mean(stain**2 * inside, inside) + np.float32(1e-12))
     taper = (2.5 * filters.blur(inside, sigma / 2, periodic) - 1.3).clip(0, 1)
     return stain * np.maximum(overall, stain**2 / (stain**2 + 3 * usual)) * taper
 
 
-def _grain_gain(grain: Planes, colours: int, shaded: Region, around: Region) -> Planes:
-    """For each plane. The albedo's share one, or its hue would change."""
+def _grain_gain(grain: Planes, shaded: Region, around: Region) -> Planes:
+    """For each plane: a shadow flattens the contrast, and the relief that the network reads from it."""
     if shaded.sum() < (4 * GRAIN_SIZE) ** 2:
         return np.ones((len(grain), 1, 1), np.float32)
     wanted, found = (np.abs(grain[:, region]).mean(1) + 1e-4 for region in (around, shaded))
-    gains = wanted / found
-    gains[:colours] = wanted[:colours].sum() / found[:colours].sum()
-    return gains.clip(*GRAIN_GAINS)[:, None, None]
+    return (wanted / found).clip(*GRAIN_GAINS)[:, None, None]
 
 
 def _mean(weighted: Planes, weights: Planes) -> Planes:

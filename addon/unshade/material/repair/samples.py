@@ -18,6 +18,8 @@ CAST_LIGHT = {"light", "shadow"}  # these make up for a change in the albedo, an
 WRITTEN = {"albedo", *CAST_LIGHT, *DATA_MAPS}
 FLOOR = 0.002  # added before a logarithm, so that the noise in a black does not count
 BRIGHTEST = 1e6
+OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [0.5, 0, -0.5], [-0.25, 0.5, -0.25]], np.float32)
+"""Brightness, warmth and green. A tint is plain on these axes even where the brightness varies far more."""
 
 
 def _data_maps(maps: MapSet) -> dict[str, int]:
@@ -33,11 +35,15 @@ def _logarithm(light: Planes) -> Planes:
     return np.log(np.nan_to_num(light).clip(0, BRIGHTEST) + np.float32(FLOOR))
 
 
+def _mixed(matrix: NDArray[np.floating], planes: Planes) -> Planes:
+    return np.tensordot(matrix, planes, 1) if len(planes) == 3 else planes
+
+
 def read(maps: MapSet, place: Place) -> Planes:
-    """The log albedo, and then the data maps."""
+    """The log albedo on the opponent axes, and then the data maps."""
     albedo = _decode(maps, "albedo", place)[: colour_channels(maps.pixels["albedo"])]
     data = [_decode(maps, name, place)[:count] for name, count in _data_maps(maps).items()]
-    return np.concatenate([_logarithm(albedo), *data])
+    return np.concatenate([_mixed(OPPONENT, _logarithm(albedo)), *data])
 
 
 def log_photo(maps: MapSet, place: Place) -> Planes:
@@ -59,7 +65,8 @@ def write(maps: MapSet, place: Place, planes: Planes) -> None:
     before, (logarithm, planes) = _decode(maps, "albedo", place)[:colours], np.split(planes, [colours])
     # The light could not make up for a black, and no surface gives back more than it receives.
     albedo = np.maximum(
-        np.exp(logarithm) - np.float32(FLOOR), np.maximum(before / 16, maps.encodings["albedo"].darkest)
+        np.exp(_mixed(np.linalg.inv(OPPONENT), logarithm)) - np.float32(FLOOR),
+        np.maximum(before / 16, maps.encodings["albedo"].darkest),
     )
     albedo /= np.maximum(albedo.max(0) / np.maximum(before.max(0), 1), 1)
     store("albedo", np.where(before > 0, albedo, before))
