@@ -159,3 +159,10 @@ def test_a_real_silhouette_goes_with_one_rough_stroke():
     assert step < min(0.03, step_before / 2)
     difference = after - np.log(decode(unshadowed))
     assert difference[near > 0.9].mean(0) == pytest.approx(difference[near < 0.1].mean(0), abs=0.08)
+
+
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_another_material_beside_the_flaw_does_not_bleed_into_it(is_seen):
+    truth = np.where(Y[..., None] < 66, np.float32([0.04, 0.1, 0.02]) * GRAIN, PLASTER)
+    albedo = repair(spoiled(truth, shadow(), is_seen), STROKE).pixels["albedo"]
+    assert error(albedo, truth) < 0.04

@@ -37,6 +37,11 @@ def spread(weighted: Planes, weights: Planes, sigma: float, periodic: bool = Fal
     return (weighted + prior * further) / (weights + prior)
 
 
+def mean(weighted: Planes, weights: Planes) -> Planes:
+    """As `spread`, but over the whole of each plane."""
+    return weighted.sum((-2, -1), keepdims=True) / (weights.sum() + np.float32(1e-12))
+
+
 def median(plane: Planes, radius: int) -> Planes:
     """Over a square, for values from 0 to 1, in 256 steps."""
     import pyvips

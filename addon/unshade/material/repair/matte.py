@@ -12,6 +12,7 @@ MEDIAN_RADII = (2, 4, 8, 14)  # the least one that hides the joints and crevices
 PENUMBRAS = (0.8, 1.5, 3.0, 6.0, 12.0)  # standard deviations, in pixels
 FAINTEST_SHADOW = 0.2  # in log light
 FAINTEST_TINT = 2.5  # in standard deviations of the surroundings
+COMMON = 0.08  # of the surroundings
 LEAST_SHARE = 0.04  # of the stroke that a shadow covers
 
 
@@ -29,18 +30,23 @@ def of_light(log_light: Planes, stroke: Region, around: Region, periodic: bool) 
     return _matte(darkness, stroke, around, periodic, FAINTEST_SHADOW)
 
 
-def of_albedo(deviation: Planes, stroke: Region, around: Region, periodic: bool) -> Matte | None:
-    """The shadow or tint that it missed, from the log albedo less that of the surroundings.
+def of_albedo(colour: Planes, usual: Planes, stroke: Region, around: Region, periodic: bool) -> Matte | None:
+    """The shadow or tint that it missed, from the log albedo and what the surroundings suggest.
 
     The colours are weighed by Fisher's discriminant, which is blind to the ways in which the material itself varies.
     """
-    smooth = filters.blur(deviation, 1.5, periodic)
-    usual = smooth[:, around]
-    scatter = usual @ usual.T / usual.shape[1]
+    smooth = filters.blur(colour, 1.5, periodic)
+    deviation = smooth - usual
+    scatter = deviation[:, around] @ deviation[:, around].T / around.sum()
     scatter += (0.003 * np.trace(scatter) + 1e-6) * np.eye(len(scatter))
-    weights = np.linalg.solve(scatter, smooth[:, stroke].mean(1))
-    weights /= np.sqrt(weights @ scatter @ weights) + 1e-20
-    return _matte(np.tensordot(weights.astype(np.float32), deviation, 1), stroke, around, periodic, FAINTEST_TINT)
+    weights = np.linalg.solve(scatter, deviation[:, stroke].mean(1))
+    weights = (weights / (np.sqrt(weights @ scatter @ weights) + 1e-20)).astype(np.float32)
+    found = _matte(np.tensordot(weights, colour - usual, 1), stroke, around, periodic, FAINTEST_TINT)
+    if found is None or not (inside := stroke & (found.shade > 0.5)).any():
+        return None
+    # A colour that is common outside the stroke is a second material, and no flaw.
+    distances = np.abs(weights @ smooth[:, around] - np.median(weights @ smooth[:, inside]))
+    return found if np.mean(distances < np.median(weights @ deviation[:, inside]) / 4) < COMMON else None
 
 
 def _matte(score: Planes, stroke: Region, around: Region, periodic: bool, faintest: float) -> Matte | None:
