@@ -54,30 +54,32 @@ def _step(shadow: Matte, planes: Planes, stroke: Region, periodic: bool) -> Plan
 
 
 def _halo(shadow: Matte, planes: Planes, limit: Planes, stroke: Region, periodic: bool) -> Planes:
-    """The detail that follows the outline: its median along each level line of the matte."""
-    near = filters.blur(shadow.shade, HALO_WIDTH, periodic)
-    steepness = filters.blur(np.hypot(*np.gradient(near)), 1.5, periodic) * (HALO_WIDTH * np.sqrt(2 * np.pi))
-    weight = (3 * steepness - 0.6).clip(0, 1) * stroke
-    rows, columns = np.nonzero(weight)
-    detail = planes - filters.spread(planes * (1.02 - weight), 1.02 - weight, HALO_WIDTH, periodic)
-    slopes = np.stack(np.gradient(filters.blur(shadow.shade, 2, periodic)))
-    samples = [detail[:, rows, columns]]
+    """What follows the outline: the median along it, less the median along the lines on either side."""
+    slopes = np.stack(np.gradient(filters.blur(shadow.shade, HALO_WIDTH, periodic)))
+    steepness = filters.blur(np.hypot(slopes[0], slopes[1]), 1.5, periodic) * (HALO_WIDTH * np.sqrt(2 * np.pi))
+    weight, band = (3 * steepness - 0.6).clip(0, 1) * stroke, (steepness > 0.08) & stroke
+    along, scatter = np.zeros_like(planes), np.zeros_like(planes)
+    low, along[:, band], high = _quartiles_along(planes, slopes, band)
+    scatter[:, band] = high - low
+    beside = band * (1.02 - weight) ** 2
+    halo = along - filters.spread(along * beside, beside, HALO_WIDTH, periodic)
+    joint = filters.blur(np.square(halo / limit).max(0) * band, 2, periodic)
+    halo = halo**3 / (halo**2 + scatter**2 / 12 + np.float32(1e-12))  # grain has a median too, by chance
+    halo *= weight / (1 + (2 * joint) ** 2)
+    return halo + _ripple(planes - halo, weight, stroke, periodic)
+
+
+def _quartiles_along(planes: Planes, slopes: Planes, band: Region) -> Planes:
+    """3 × planes × the band's pixels: of the values on the level line of `slopes` through each."""
+    samples = [planes[:, band]]
     for stride in (HALO_STRIDE, -HALO_STRIDE):
-        y, x = rows.astype(np.float32), columns.astype(np.float32)
+        y, x = np.array(np.nonzero(band), np.float32)
         for _ in range(HALO_STEPS):
             down, across = filters.sample(slopes, x, y)
             scale = stride / (np.hypot(down, across) + 1e-6)
             y, x = y + across * scale, x - down * scale
-            samples.append(filters.sample(detail, x, y))
-    halo = np.zeros_like(planes)
-    low, middle, high = np.moveaxis(
-        np.sort(np.stack(samples, -1))[..., HALO_STEPS // 2 :: HALO_STEPS // 2][..., :3], -1, 0
-    )
-    halo[:, rows, columns] = middle**3 / (
-        middle**2 + (high - low) ** 2 / 12 + 1e-12
-    )  # grain has a median too, by chance
-    halo *= weight / (1 + np.square(halo / limit).max(0) ** 2)
-    return halo + _ripple(planes - halo, weight, stroke, periodic)
+            samples.append(filters.sample(planes, x, y))
+    return np.moveaxis(np.sort(np.stack(samples, -1))[..., np.arange(1, 4) * HALO_STEPS // 2], -1, 0)
 
 
 def _ripple(planes: Planes, weight: Planes, stroke: Region, periodic: bool) -> Planes:
