@@ -101,7 +101,7 @@ def render(folder: Path) -> Array:
 
 def save(light: Array, path: str) -> None:
     pixels = np.rint(to_srgb(light.clip(0, 1)) * 255).astype(np.uint8)
-    pyvips.Image.new_from_array(pixels, interpretation="srgb").write_to_file(path, Q=88)
+    pyvips.Image.new_from_array(pixels, interpretation="srgb").write_to_file(path, Q=80)
 
 
 if __name__ == "__main__":
