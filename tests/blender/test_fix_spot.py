@@ -112,7 +112,12 @@ def test_a_scan_gets_no_relief_keeps_its_layout_and_takes_a_fix(tmp_path, button
     assert not bpy.ops.unshade.corners.poll()
     bpy.ops.unshade.fix(stroke="0.25,0.25", radius=0.04)
     assert [image.unshade.role for image in bpy.data.images if image.unshade.photo] == ["albedo"]
-    assert shown_texture(item)["unshade_scan"] and (pixels(shown_texture(item)) != before).any(2).mean() < 0.1
+    fixed = pixels(shown_texture(item))
+    assert shown_texture(item)["unshade_scan"] and 0 < (fixed != before).any(2).mean() < 0.1
+    getattr(bpy.ops.unshade, button)()
+    assert np.array_equal(pixels(shown_texture(item)), fixed)
+    bpy.ops.unshade.delight_scan(remove_fixes=True)
+    assert np.array_equal(pixels(shown_texture(item)), before)
 
 
 def test_the_brush_follows_the_uvs_and_the_mapping(tmp_path, monkeypatch):

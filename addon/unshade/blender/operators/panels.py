@@ -14,6 +14,7 @@ from .delight import DelightSelected
 from .fix import FixSpot
 from .importer import draw_options
 from .reshape import Reshape, SetCorners
+from .scan import DelightScan
 
 
 class PhotoSection(Section):
@@ -52,7 +53,7 @@ def draw_tools(layout: UILayout, context: Context) -> None:
         return
     column = layout.column(align=True)
     column.scale_y = 1.2
-    if not is_scan(active_targets(context)[0].photo):
+    if not (on_scan := is_scan(active_targets(context)[0].photo)):
         row = column.row(align=True)
         row.operator(SetCorners.bl_idname, text="Corners", icon="MOD_LATTICE", depress=bool(recipe.corners))
         tile = row.operator(Reshape.bl_idname, text="Seamless", icon="MESH_GRID", depress=recipe.seamless)
@@ -61,7 +62,7 @@ def draw_tools(layout: UILayout, context: Context) -> None:
         row = column.row(align=True)
         row.operator(FixSpot.bl_idname, icon="BRUSH_DATA")
         if recipe.strokes:
-            row.operator(Reshape.bl_idname, text="", icon="X").remove_fixes = True
+            row.operator((DelightScan if on_scan else Reshape).bl_idname, text="", icon="X").remove_fixes = True
 
 
 def _active_recipe(context: Context) -> Recipe | None:

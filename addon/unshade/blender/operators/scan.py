@@ -1,8 +1,11 @@
 """`bpy.ops.unshade.delight_scan()`, and the controls of de-lit vertex colours."""
 
+# mypy: disable-error-code="valid-type"
+
 from typing import ClassVar
 
 import bpy
+from bpy.props import BoolProperty
 from bpy.types import Context, Mesh, Object, Operator
 
 from ...errors import UnshadeError
@@ -19,13 +22,16 @@ class DelightScan(SteppingOperator):
     bl_idname = "unshade.delight_scan"
     bl_label = "De-light Scan"
 
+    remove_fixes: BoolProperty(name="Remove Fixes", description="Forget the strokes of Fix Spot", options={"SKIP_SAVE"})
+
     @classmethod
     def require(cls, context: Context) -> None:
         if not _meshes(context):
             raise UnshadeError("Select the scan's meshes")
 
     def steps(self, job: Job) -> Steps:
-        return "De-lit the scan" if (yield from delight.steps(job, _meshes(bpy.context))) else ""
+        done = yield from delight.steps(job, _meshes(bpy.context), keeps_fixes=not self.remove_fixes)
+        return "De-lit the scan" if done else ""
 
 
 class _OnVertexColours(Operator):

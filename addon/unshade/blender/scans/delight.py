@@ -1,5 +1,6 @@
 """De-lighting scans within a job, and telling them from objects that merely wear a photo."""
 
+import json
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 
@@ -46,7 +47,7 @@ def scan_objects(job: Job, objects: Iterable[Object]) -> Generator[None, None, l
     return colouring.with_sharers(_objects(certain)) if certain else []
 
 
-def steps(job: Job, objects: list[Object], strength: float = 1) -> Generator[None, None, int]:
+def steps(job: Job, objects: list[Object], strength: float = 1, keeps_fixes: bool = True) -> Generator[None, None, int]:
     """De-light these meshes under one light. Returns how many textures and colour attributes were made."""
     objects = colouring.with_sharers(objects)
     colouring.check(objects)
@@ -55,6 +56,9 @@ def steps(job: Job, objects: list[Object], strength: float = 1) -> Generator[Non
     firsts = {(item.data, *colouring.photo_uids(item)): item for item in reversed(objects) if item.data.polygons}
     bpy.context.view_layer.update()  # a script may just have moved them
     handover = yield from hand_over(job, [item.session_uid for item in objects if item in firsts.values()])
+    strokes = {uid: _strokes_on(uid) if keeps_fixes else "" for uid in handover.photos}
+    for image, own in zip(handover.images, strokes.values(), strict=True):
+        image["strokes"] = json.loads(own or "[]")
     try:
         outcome = yield from job.call("blender.worker.scans:delight", Options(strength=strength), **handover.arguments)
     except UnshadeError as error:
@@ -65,7 +69,7 @@ def steps(job: Job, objects: list[Object], strength: float = 1) -> Generator[Non
         albedos[uid] = (yield from load_maps({"albedo": files}, uid, source, litter))["albedo"]
     done = _apply_vertex_colours(job, handover)
     litter.pop_all()
-    return done + sum(_wire(_objects(uids), *pair) for pair in albedos.items())
+    return done + sum(_wire(_objects(uids), uid, albedos[uid], strokes[uid]) for uid in albedos)
 
 
 def _objects(uids: list[int]) -> list[Object]:
@@ -73,7 +77,13 @@ def _objects(uids: list[int]) -> list[Object]:
     return [found[uid] for uid in uids if uid in found]
 
 
-def _wire(objects: list[Object], photo_uid: int, albedo_uid: int) -> bool:
+def _strokes_on(photo_uid: int) -> str:
+    """Those of Fix Spot, as they are stored."""
+    photo = find(bpy.data.images, photo_uid)
+    return str(albedo.unshade.strokes) if photo and (albedo := map_of(photo, "albedo")) else ""
+
+
+def _wire(objects: list[Object], photo_uid: int, albedo_uid: int, strokes: str) -> bool:
     photo, albedo = (find(bpy.data.images, uid) for uid in (photo_uid, albedo_uid))
     materials = dict.fromkeys(slot.material for item in objects for slot in item.material_slots if slot.material)
     nodes = [target.node for target in base_colour_targets(materials) if target.photo == photo]
@@ -81,7 +91,7 @@ def _wire(objects: list[Object], photo_uid: int, albedo_uid: int) -> bool:
         remove_image(albedo_uid)
         return False
     results.adopt(albedo, photo, "albedo")
-    albedo[SCAN] = 1
+    albedo[SCAN], albedo.unshade.strokes = 1, strokes
     for node in nodes:
         wire(node, {"albedo": albedo})
         if around := PhotoNodes.around(node):  # an earlier Unshade took the atlas for a photo, and found relief in it

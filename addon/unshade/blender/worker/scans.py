@@ -16,7 +16,7 @@ from ...scans.atlas import Texture
 from ...scans.delighting import DelitScan
 from ...scans.light import part
 from ...scans.scan import MAX_TEXELS, NO_COLOUR, VERTEX_COLOURS, Floats, Scan, sums, unit
-from . import image_io
+from . import fixing, image_io
 from .protocol import Call, Reading
 
 Message = dict[str, Any]
@@ -47,6 +47,7 @@ def delight(call: Call, meshes: list[Message], images: list[Message]) -> Message
     for number, ((image, name), loaded) in enumerate(tiles.loaded.items()):
         (folder := call.folder / str(image)).mkdir(exist_ok=True)
         albedo = delit.texture(number, part(call.progress, steps[number], steps[number + 1]))
+        albedo = fixing.repaired_albedo(albedo, loaded, name, images[image]["strokes"])
         files[image].append(image_io.write(folder / name, loaded.restored(albedo)))
     return {"files": files}
 
