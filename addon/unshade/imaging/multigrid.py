@@ -12,7 +12,7 @@ from .poisson import Field
 DIRECT = 1 << 18  # pixels, up to which the direct solver is used
 NARROWEST = 64  # and for any strip that is narrower than this
 SWEEPS = 4
-ROWS = 32  # in a band
+ROWS = 64  # in a band
 
 
 def solve(source: Field, periodic: bool, screening: float) -> Field:

@@ -8,35 +8,40 @@ from ...imaging.colour import Planes
 from . import seams
 from .guide import BRIGHTNESS, HEIGHT, SLOPE_ACROSS, SLOPE_DOWN
 
-CANDIDATES = 12
-NEAR_MISS = 0.6  # how well a pattern goes on if it is cut a little off its repeat
-REGULAR = 0.25  # the match from which a pattern is taken to repeat
+CANDIDATES = 12  # widths whose seams are tried, besides half as many evenly spaced ones
 BLUR = 1.5  # pixels, by which a joint may miss its repeat
-EDGES = (1.5, 2.0)  # the weight of where edges are, against which way they step
-PATTERN, SIZE = 3.0, 0.45  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
+EDGES = (1.5, 2.0)  # the weights of where edges are, against which way they step
 TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
+CHANCE = (0.04, 0.12)  # the best match of a picture without a pattern, and that of one with a faint pattern
+REGULAR = 0.25  # and that of a clear one
+NEAR_MISS = 0.6  # how well a pattern goes on if it is cut a little off its repeat
+PATTERN, SIZE = 3.0, 0.22  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
 
 
 def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
     """The width to cut to, in the guide's columns, and that of one repeat, which is 0 if nothing repeats."""
-    width = guide.shape[2]
-    matches = _matches(structure(guide))
+    width, matches = guide.shape[2], _matches(structure(guide))
     lags, overlaps = np.arange(shortest, longest + 1), 1 - np.arange(width) / width
     trusted = matches * overlaps / (overlaps + TRUSTED)
-    fits = trusted.sum(0) + _continuation(trusted)
-    fit, slack = fits[lags], width // 12
-    # Where no whole number of repeats fits, the width that is nearest to one does least harm.
-    fit[0] = max(fit[0], NEAR_MISS * fits[max(shortest - slack, 0) : shortest + 1].max())
-    fit[-1] = max(fit[-1], NEAR_MISS * fits[longest : longest + slack + 1].max())
-    merit = PATTERN * fit + SIZE * lags / width
-    peaks = _peaks(fit)
-    spread = np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)
-    tried = np.union1d(peaks[np.argsort(-merit[peaks], kind="stable")[:CANDIDATES]], spread)
+    match = trusted.sum(0)
+    fit = _within(match + _continuation(trusted), shortest, longest)
+    # Without a pattern, a narrow overlap matches by chance, and the seam is all that counts.
+    regularity = np.interp((match * np.sqrt(overlaps))[_peaks(match)[1:]].max(initial=0), CHANCE, (0, 1))
+    merit = regularity * PATTERN * fit + (1 + regularity) * SIZE * lags / width
+
+    peaks, spaced = _peaks(fit), np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)
+    tried = np.union1d(peaks[np.argsort(-fit[peaks], kind="stable")[:CANDIDATES]], spaced)
     costs = seams.cheapest([seams.cost(guide, lag) for lag in lags[tried]])
     best = int(lags[tried][(merit[tried] - costs / np.median(costs)).argmax()])
-    return float(np.clip(best + vertex(matches.sum(0)[best - 1 : best + 2]), shortest, longest)), _repeat(
-        trusted.sum(0)
-    )
+    return float(np.clip(best + vertex(matches.sum(0)[best - 1 : best + 2]), shortest, longest)), _repeat(match)
+
+
+def _within(fit: NDArray[np.float64], shortest: int, longest: int) -> NDArray[np.float64]:
+    """The fit of each allowed width. Where no whole number of repeats is allowed, the nearest does least harm."""
+    allowed, slack = fit[shortest : longest + 1].copy(), len(fit) // 12
+    allowed[0] = max(allowed[0], NEAR_MISS * fit[shortest - slack : shortest + 1].max())
+    allowed[-1] = max(allowed[-1], NEAR_MISS * fit[longest : longest + slack + 1].max())
+    return allowed
 
 
 def structure(guide: Planes) -> list[Planes]:

@@ -17,6 +17,7 @@ from .join import Join, Values
 from .layout import Cut, Indices, Layout
 
 SAMPLES = 256  # along a side, in which blotches are sought
+HUE = 0.2  # the most that a hue is moved, as a log ratio
 REACH = 1 / 60  # of the longer side, over which a step at the seam is spread
 SLOPES_REACH = 1 / 200  # less, since a seam in a gap parts steep slopes, and spreading those would tilt whole stones
 
@@ -54,6 +55,9 @@ class _Piece:
         whole = self._decoded(pixels[np.ix_(*(grid(min(side, SAMPLES), side) for side in pixels.shape[:2]))])
         self.mean, self.peak = float(whole.mean()), max(1.0, float(whole.max()))
         drift, reach = blotches(self._levels(whole), waves), SLOPES_REACH if self.is_signed else REACH
+        if self.is_light:  # a large change of hue is a different material, and evening it out would tint both
+            hue = drift - drift.mean(0)
+            drift += hue * (HUE / np.hypot(HUE, np.linalg.norm(hue, axis=0)) - 1)
         self.coarse, self.fine = join.correction(lambda at: self._levels(self._read(at)), drift, reach)
         if self.is_light:  # the mean colour stays
             light = np.maximum(self._read(join.samples), 1e-20)
