@@ -46,7 +46,8 @@ def finish(maps: MapSet, options: Options) -> MapSet:
     maps = resized(maps, final)
     for name in _recipes(options).keys() & options.maps - made.keys():
         made[name] = _quotient(maps, name) if name in QUOTIENTS else _normal(maps)
-    return replace(maps, pixels={name: (maps.pixels | made)[name] for name in options.maps})
+    maps = _only(replace(maps, pixels=maps.pixels | made), options.maps)
+    return seamless.recentred(maps, shape) if _is_cut(options) else maps
 
 
 def _is_cut(options: Options) -> bool:

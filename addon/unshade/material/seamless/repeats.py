@@ -14,6 +14,7 @@ EDGES = (1.5, 2.0)  # the weights of where edges are, against which way they ste
 TRUSTED = 0.06  # of the width: a match over an overlap this narrow counts half
 CHANCE = (0.04, 0.12)  # the best match of a picture without a pattern, and that of one with a faint pattern
 REGULAR = 0.25  # and that of a clear one
+ROOM = 0.1  # of the width: the least overlap in which a seam can wind about stones
 NEAR_MISS = 0.6  # how well a pattern goes on if it is cut a little off its repeat
 PATTERN, SIZE = 3.0, 0.22  # the weights of a pattern that goes on and of keeping more, against the seam's relative cost
 
@@ -28,6 +29,7 @@ def period(guide: Planes, shortest: int, longest: int) -> tuple[float, int]:
     # Without a pattern, a narrow overlap matches by chance, and the seam is all that counts.
     regularity = np.interp((match * np.sqrt(overlaps))[_peaks(match)[1:]].max(initial=0), CHANCE, (0, 1))
     merit = regularity * PATTERN * fit + (1 + regularity) * SIZE * lags / width
+    merit -= (1 - regularity) * (overlaps[lags] < ROOM)
 
     peaks, spaced = _peaks(fit), np.linspace(0, len(lags) - 1, CANDIDATES // 2).astype(np.intp)
     tried = np.union1d(peaks[np.argsort(-fit[peaks], kind="stable")[:CANDIDATES]], spaced)

@@ -42,6 +42,15 @@ def tiled(maps: MapSet, layout: Layout, shape: Shape) -> MapSet:
     return replace(maps, pixels=pixels, periodic=True, aspect=layout.tile_aspect(maps.aspect), to_photo=to_photo)
 
 
+def recentred(maps: MapSet, before: Shape) -> MapSet:
+    """A tile that was enlarged is steepest between its former pixels, so its border is moved to their middles."""
+    down, across = (int(side / former / 2 + 0.4) for side, former in zip(shape_of(maps), before, strict=True))
+    if not (down or across):
+        return maps
+    pixels = {name: np.roll(values, (-down, -across), (0, 1)) for name, values in maps.pixels.items()}
+    return replace(maps, pixels=pixels, to_photo=maps.to_photo @ [[1, 0, across], [0, 1, down], [0, 0, 1]])
+
+
 class _Piece:
     """One map. Light is corrected by a factor, and data by a term; alpha is only cut."""
 
