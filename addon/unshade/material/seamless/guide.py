@@ -1,9 +1,8 @@
 """The small picture that the cut is planned on."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...imaging import filters
+from ...imaging import filters, resample
 from ...imaging.colour import Planes
 from ...imaging.encoding import colour_channels
 from ...maps import HEIGHT_RANGE
@@ -47,16 +46,9 @@ def logarithm(light: Planes, mean: float) -> Planes:
     return np.log(np.maximum(light, 0) + np.float32(0.05 * max(mean, 1e-12)))
 
 
-def grid(count: int, side: int) -> NDArray[np.intp]:
-    """The pixels at the middles of `count` equal parts of a side."""
-    return ((np.arange(count) + 0.5) * side / count).astype(np.intp)
-
-
 def _reduced(maps: MapSet, name: str, shape: Shape, channels: int) -> Planes:
     """The mean of four pixels each, which spares reading all of a large picture."""
-    pixels = maps.pixels[name]
-    for axis, count in enumerate(shape):
-        pixels = pixels.take(grid(2 * count, pixels.shape[axis]), axis)
+    pixels = resample.nearest(maps.pixels[name], [2 * side for side in shape])
     planes = decode_finite(np.moveaxis(pixels[..., :channels], 2, 0), maps.encodings[name])
     planes = planes[:, ::2] + planes[:, 1::2]
     return (planes[..., ::2] + planes[..., 1::2]) / 4

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from ...imaging import filters, parallel, poisson, resample
 from ...imaging.colour import Planes
-from .guide import grid
 from .layout import Cut, Indices
 
 Values = NDArray[np.float32]
@@ -28,7 +27,7 @@ class Join:
         self.tile = rows, columns = cut.tile
         self.coarse = resample.shrunk_shape(cut.tile, np.clip(max(cut.tile) / COARSE, 1, WIDEST_CELL))
         self._cut = cut
-        self.samples = cut.indices(*map(grid, self.coarse, cut.tile))
+        self.samples = cut.indices(*map(_middles, self.coarse, cut.tile))
         """The source's pixel in the middle of each coarse cell."""
         found = parallel.each(lambda band: _crossings(cut, band), parallel.bands(rows, columns, 1 << 17))
         self._ends, self._sources, self._strides = (np.concatenate(part, -1) for part in zip(*found, strict=True))
@@ -128,6 +127,10 @@ def _crossings(cut: Cut, band: slice) -> tuple[Indices, Indices, Indices]:
         found.append((ends, np.stack([indices[place], following[place]]), np.full(len(at), stride)))
     ends, sources, strides = (np.concatenate(part, -1) for part in zip(*found, strict=True))
     return ends, sources, strides
+
+
+def _middles(cells: int, side: int) -> Indices:
+    return ((np.arange(cells) + 0.5) * side / cells).astype(np.intp)
 
 
 def _moved(points: Indices, down: int, across: int, tile: tuple[int, int]) -> Indices:

@@ -12,7 +12,7 @@ from ...pipeline.map_set import MapSet
 from .. import perspective
 from ..resizing import Shape, decode_finite, encode_light, resized, shape_of
 from .blotches import blotches
-from .guide import grid, logarithm
+from .guide import logarithm
 from .join import Join, Values
 from .layout import Cut, Indices, Layout
 
@@ -61,7 +61,7 @@ class _Piece:
         self.channels = colour_channels(pixels) if self.is_light else pixels.shape[2]
         self.result = np.empty((*join.tile, pixels.shape[2]), pixels.dtype)
 
-        whole = self._decoded(pixels[np.ix_(*(grid(min(side, SAMPLES), side) for side in pixels.shape[:2]))])
+        whole = self._decoded(resample.nearest(pixels, [min(side, SAMPLES) for side in pixels.shape[:2]]))
         self.mean, self.peak = float(whole.mean()), max(1.0, float(whole.max()))
         drift, reach = blotches(self._levels(whole), waves), SLOPES_REACH if self.is_signed else REACH
         if self.is_light:  # a large change of hue is a different material, and evening it out would tint both
