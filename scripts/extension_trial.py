@@ -10,9 +10,8 @@ import traceback
 from pathlib import Path
 
 ARCHIVE, FOLDER = map(Path, sys.argv[1:])
-PROFILE, HOME = FOLDER / "profile", FOLDER / "home"
-for made in (PROFILE, HOME):
-    made.mkdir()
+PROFILE = FOLDER / "profile"
+PROFILE.mkdir()
 os.environ["BLENDER_USER_RESOURCES"] = str(PROFILE)  # read when bpy is imported
 
 import bpy  # noqa: E402
@@ -29,7 +28,6 @@ def main() -> None:
         path.chmod(0o555)
     contents = _contents(installed)
     add_rival_libraries()
-    move_home()
     os.chdir(FOLDER)
 
     sample = installed / "samples" / "sample.jpg"
@@ -39,7 +37,6 @@ def main() -> None:
     delight_a_scan(sample)
     use_the_command(sample)
     assert not set(LIBRARIES) & set(sys.modules), "a compiled library was loaded into Blender"
-    assert not list(HOME.rglob("*Microsoft*")), "ONNX Runtime's telemetry is on"
     assert _contents(installed) == contents, "the add-on wrote into its own folder"  # root can, whatever the mode
     unpacked = sorted(path.name.split("-")[0] for path in PROFILE.glob("extensions/.user/*/unshade/libraries/*"))
     print(f"Blender {bpy.app.version_string} installed and ran {ARCHIVE.name}; Unshade itself unpacked {unpacked}")
@@ -52,12 +49,6 @@ def add_rival_libraries() -> None:
         (rival / library).mkdir(parents=True)
         (rival / library / "__init__.py").write_text("raise ImportError('the copy of another add-on')")
     sys.path.insert(0, str(rival))
-
-
-def move_home() -> None:
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), str(HOME)))
-    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"):
-        os.environ.pop(name, None)
 
 
 def press_the_button(sample: Path) -> None:

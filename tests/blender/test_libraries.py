@@ -12,6 +12,7 @@ import pytest
 from unshade import UnshadeError
 from unshade.blender import preferences
 from unshade.blender.client import launcher, process
+from unshade.blender.client.worker_process import WORKER
 from unshade.pipeline.devices import DEVICES
 
 from tests.support import studio
@@ -115,6 +116,17 @@ def test_another_addons_libraries_are_not_used(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(rival)
     result = run_command(tmp_path)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_click_leaves_nothing_in_the_home_folder(tmp_path, monkeypatch):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
+        monkeypatch.delenv(name, raising=False)
+    WORKER.stop()
+    studio.delit(studio.load(studio.save(tmp_path / "photo.png")))
+    WORKER.stop()
+    assert not list(home.iterdir())
 
 
 def test_a_python_without_wheels_is_named(bundle, monkeypatch):
