@@ -103,6 +103,13 @@ def test_a_script_must_give_a_stroke(wall, stroke):
         bpy.ops.unshade.fix(stroke=stroke)
 
 
+@pytest.mark.parametrize(("stroke", "radius", "cause"), [("3,3", 0.1, "outside"), ("0.5,0.5", 1, "no surroundings")])
+def test_a_stroke_that_does_nothing_says_why_and_is_not_kept(wall, stroke, radius, cause):
+    with pytest.raises(RuntimeError, match=cause):
+        bpy.ops.unshade.fix(stroke=stroke, radius=radius)
+    assert not bpy.data.images["wall_albedo"].unshade.strokes
+
+
 @pytest.mark.parametrize("button", ["delight", "delight_selected"])
 def test_a_scan_gets_no_relief_keeps_its_layout_and_takes_a_fix(tmp_path, button):
     item = textured(Ball(), tmp_path)

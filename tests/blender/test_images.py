@@ -1,6 +1,7 @@
 """Each kind of image gives the command line's result."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -199,7 +200,7 @@ def test_a_bad_file_is_named_and_nothing_changes(tmp_path, content, cause):
     studio.textured_plane(load(path))
     path.unlink() if content is None else path.write_bytes(content)
     before = studio.inventory()
-    with pytest.raises(RuntimeError, match=rf"{path}.*{cause}"):
+    with pytest.raises(RuntimeError, match=rf"{re.escape(str(path))}.*{cause}"):
         bpy.ops.unshade.delight()
     assert studio.inventory() == before
 

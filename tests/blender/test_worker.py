@@ -17,7 +17,8 @@ from unshade.blender.client import delighting, job, worker_process
 from unshade.blender.client.recipe import Recipe
 from unshade.blender.client.worker_process import WORKER
 from unshade.blender.worker import image_io
-from unshade.blender.worker.protocol import Reading, new_replies
+from unshade.blender.worker.protocol import Call, Reading, new_replies
+from unshade.options import Options
 
 from tests.support import studio
 from tests.support.studio import load, save
@@ -70,13 +71,16 @@ def test_an_idle_worker_ends_and_a_click_at_that_moment_still_works(original, mo
     assert bpy.ops.unshade.delight() == {"FINISHED"}
 
 
-def test_the_worker_ends_when_its_parent_crashes():
+def test_the_worker_ends_when_its_parent_crashes_and_removes_the_jobs_folder(tmp_path):
+    (folder := tmp_path / "job" / "call").mkdir(parents=True)
+    Call("blender.worker.folders:photos", Options(), {"paths": ["a.jpg"]}, folder).write()
     script = "import os; from unshade.blender.client.worker_process import WORKER;"
-    script += "print(WORKER.start().pid, flush=True); os._exit(9)"
-    pid = int(subprocess.run([sys.executable, "-c", script], capture_output=True).stdout)
+    script += f"print(WORKER._send({ {'folder': str(folder)} }).pid, flush=True); os._exit(9)"
+    pid = int(subprocess.run([sys.executable, "-c", script], capture_output=True).stdout.split()[-1])
     for _ in range(600):
         state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
         if state[:1] in ("", "Z"):
+            assert not folder.parent.exists()
             return
         time.sleep(0.1)
     os.kill(pid, 9)

@@ -94,6 +94,8 @@ def ending(code: int, log: str) -> str:
         return f"failed, {unchanged}: {log.strip().splitlines()[-1]}"
     if code in NO_MEMORY:
         return f"ran out of memory, {unchanged}; close other programs or use a smaller photo"
+    if code == 1:  # as Windows' Task Manager ends a process
+        return f"was stopped from outside, {unchanged}"
     if code in KILLED:
         return f"was stopped from outside, {unchanged}. If you did not stop it, the system was short of memory"
     name = f"{code:#x}" if code > 255 else signal.strsignal(-code) if code < 0 else code

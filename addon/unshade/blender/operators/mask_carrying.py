@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from ...material.perspective import project
+from ...material.perspective import UNIT_SQUARE, project
 from ..packing import pack_pixels
 from ..properties import map_of, mark
 from ..worker.protocol import Outcome
@@ -18,7 +18,10 @@ def carry_mask_over(photo: Image, outcome: Outcome) -> None:
     size = np.array(mask.size)
     old = np.reshape(albedo.unshade.to_photo, (3, 3)) * [*(albedo.size / size), 1]
     new = np.reshape(outcome.to_photo, (3, 3)) * [*([outcome.width, outcome.height] / size), 1]
-    places = np.floor(project(np.linalg.inv(old) @ new, np.indices(mask.size[:]).T + 0.5))
+    to_old = np.linalg.inv(old) @ new
+    if np.allclose(project(to_old, UNIT_SQUARE * size), UNIT_SQUARE * size, atol=0.25):  # only the resolution changed
+        return
+    places = np.floor(project(to_old, np.indices(mask.size[:]).T + 0.5))
     is_inside = ((places >= 0) & (places < size)).all(2)
     before, after = np.ones((2, *size[::-1], 4), np.float32)
     mask.pixels.foreach_get(before.ravel())

@@ -10,11 +10,11 @@ import shutil
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 
 from ...errors import UnshadeError
 from .protocol import JOB_PREFIX, Call
@@ -29,18 +29,23 @@ def main(idle_seconds: float) -> None:
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
+    leaving = Lock()
+
     def listen() -> None:
         last = None
         for line in os.fdopen(pipe):
             messages.put(message := json.loads(line))
             last = message.get("folder", last)
+        leaving.acquire()
         if last:
-            shutil.rmtree(Path(last).parent, ignore_errors=True)
+            for _ in range(3):  # the work in hand may be adding a file
+                shutil.rmtree(Path(last).parent, ignore_errors=True)
         os._exit(0)  # Blender is gone, so nobody waits for the work in hand
 
     Thread(target=listen, daemon=True).start()
     Thread(target=_remove_abandoned_folders).start()
-    with suppress(Empty):
+    with suppress(Empty), ExitStack() as end:
+        end.callback(leaving.acquire)  # work that fails for want of its folder must not cut the removal short
         while True:
             message = messages.get(timeout=idle_seconds)
             if "folder" in message:

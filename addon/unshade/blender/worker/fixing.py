@@ -18,6 +18,8 @@ from ...pipeline.map_set import MapSet
 from . import cache, image_io
 from .protocol import Call, Reading, Stroke
 
+MISSED = "the stroke lies outside the picture; paint on it"
+
 
 def fix(
     call: Call, images: dict[str, dict[str, Any]], painted: dict[str, list[Any]], to_photo: list[float]
@@ -49,11 +51,15 @@ def fix(
             polygons = [perspective.project(homography, polygon).round(1).tolist() for polygon in in_pixels]
             strokes.append(Stroke(name, polygons, call.options.seamless))
             call.progress(0.3)
-            maps = repaired(maps, strokes[-1:])
+            if (fixed := repaired(maps, strokes[-1:])) is maps or fixed.notes:
+                raise UnshadeError("; ".join(fixed.notes) or MISSED)
+            maps = fixed
             call.progress(0.7)
         for role in written.keys() & paths:
             values = loaded[role].restored(maps.pixels[role]) if MAPS[role].content == "colour" else maps.pixels[role]
             written[role].append(image_io.write(call.folder / role / name, values))
+    if not strokes:
+        raise UnshadeError(MISSED)
     return {"files": written, "strokes": [asdict(stroke) for stroke in strokes]}
 
 
