@@ -1,6 +1,6 @@
 """Draw the pictures of docs/gallery.md with the shipped weights: python -m scripts.picture_gallery DIR
 
-DIR holds the generator's surfaces. One held-out frame of each family is ranked by its score.
+DIR holds the generator's surfaces, from a seed that was not trained on. One frame of each family is ranked.
 """
 
 from pathlib import Path
@@ -40,9 +40,9 @@ def error_left(row: dict[str, Linear]) -> float:
 def main() -> None:
     parser = parser_for(__doc__)
     args = parser.parse_args()
-    held_out = {r["family"]: path for path, r in read_index(args.folder).items() if r["split"] == "validation"}
+    held_out = {record["family"]: path for path, record in read_index(args.folder).items()}
     if len(held_out) < 3 * ROWS:
-        parser.error(f"{args.folder} has held-out frames of fewer than {3 * ROWS} families; render more")
+        parser.error(f"{args.folder} has frames of fewer than {3 * ROWS} families; render more")
     ranked = sorted(((name, row_of(path)) for name, path in held_out.items()), key=lambda item: error_left(item[1]))
     middle = (len(ranked) - ROWS) // 2
     for title, items in {"best": ranked[:ROWS], "middle": ranked[middle:][:ROWS], "worst": ranked[-ROWS:]}.items():

@@ -19,21 +19,22 @@ from typing import TypeAlias
 
 import numpy as np
 import pyvips
-from numpy.typing import NDArray
 from unshade import delight
 from unshade.imaging import parallel, poisson
 from unshade.imaging.encoding import Pixels
-from unshade.io.reading import read
-from unshade.pipeline import runtime
-from unshade.pipeline.runtime import Model, Network
+from unshade.io.reading import read, read_header
+from unshade.pipeline.devices import DEVICES
+from unshade.pipeline.runtime import Model
 
 SIDE = 2048
 HUGE = (8192, 16384)
 PRIME = 2039
 FOLDER = 8  # photos
+LADDER = (4, 6, 7, 8, 9, 11, 12, 14)  # sixteenths of the side
+FOUR_MAPS = "--maps albedo,normal,height,roughness"
+SLANT = np.array([[0.08, 0.1], [0.95, 0.02], [0.97, 0.96], [0.03, 0.88]])
 
 Row: TypeAlias = tuple[str, str]
-Batches: TypeAlias = list[NDArray[np.float32]]
 
 
 def seconds(work: Callable[[], object], runs: int) -> float:
@@ -46,9 +47,9 @@ def seconds(work: Callable[[], object], runs: int) -> float:
     return median(times)
 
 
-def make_photo(path: Path, side: int) -> Path:
+def make_photo(path: Path, width: int, height: int) -> Path:
     sample = pyvips.Image.new_from_file(str(files("unshade") / "samples/sample.jpg"))
-    sample.embed(0, 0, side, side, extend="mirror").jpegsave(str(path), Q=92)
+    sample.embed(0, 0, width, height, extend="mirror").jpegsave(str(path), Q=92)
     return path
 
 
@@ -67,89 +68,70 @@ def command(photo: Path, output: str, *options: str, device: str, runs: int) -> 
     return seconds(run, runs), max(peaks)
 
 
-def rows(folder: Path, side: int, huge: bool, device: str, runs: int) -> Iterator[Row]:
+def rows(folder: Path, args: argparse.Namespace) -> Iterator[Row]:
     # The commands go first, since a child's peak memory is never less than that of its parent, which loads PyTorch.
-    photo, timed = make_photo(folder / "photo.jpg", side), partial(command, device=device)
+    side, runs, timed = args.side, args.runs, partial(command, device=args.device)
+    photo = make_photo(folder / "photo.jpg", side, side)
     whole, peak = timed(photo, "albedo.png", runs=2 * runs + 1)
     yield f"`unshade photo.jpg -o albedo.png`, {side}²", f"{whole:.2f} s, {peak:.2f} GiB"
-    for options in (
-        "--tileable",
-        "--maps albedo,normal,height,roughness",
-        "--model scene --maps albedo,shading,shadow",
-    ):
+    for options in ("--tileable", "--detail full", FOUR_MAPS, "--model scene --maps albedo,shading,shadow"):
         yield f"With `{options}`", "{:.2f} s, {:.2f} GiB".format(*timed(photo, "maps/", *options.split(), runs=runs))
     (many := folder / "photos").mkdir()
     for number in range(FOLDER):
         shutil.copy(photo, many / f"{number}.jpg")
     yield f"A folder of {FOLDER}, for each photo", f"{timed(many, 'maps/', runs=1)[0] / FOLDER:.2f} s"
-    for large in HUGE if huge else ():
-        taken, peak = timed(make_photo(folder / "large.jpg", large), "albedo.png", runs=1)
+    sides = [side * sixteenths // 16 for sixteenths in LADDER]
+    times = (timed(make_photo(folder / "other.jpg", each, each), "albedo.png", runs=runs)[0] for each in sides)
+    yield ", ".join(f"{each}²" for each in sides), ", ".join(f"{taken:.2f}" for taken in times) + " s"
+    for large in HUGE if args.huge else ():
+        taken, peak = timed(make_photo(folder / "huge.jpg", large, large), "albedo.png", runs=1)
         yield f"{large}²", f"{taken:.1f} s ({taken / whole:.1f}× that of {side}²), {peak:.2f} GiB"
 
+    large_photo = (
+        Path(shutil.copy(args.photo, folder))
+        if args.photo
+        else make_photo(folder / "large.jpg", 2 * side, side * 3 // 2)
+    )
+    header = read_header(large_photo)
+    plain, peak = timed(large_photo, "maps/", *FOUR_MAPS.split(), runs=runs)
+    yield f"Four maps of {header.width * header.height / 1e6:.0f} megapixels", f"{plain:.2f} s, {peak:.2f} GiB"
+    yield from _finishing(large_photo, plain, partial(timed, runs=runs))
+
     pixels = read(photo).pixels
-    yield from _inside(pixels, whole, device, runs)
+    yield from _inside(pixels, args.device, runs)
     yield from _solver(runs)
-    paper = _paper_seconds(pixels)
-    yield f"The `paper` preset in eager PyTorch on the CPU, {side}², compute alone", f"{paper:.1f} s"
-    yield "That ÷ the whole command", f"{paper / whole:.1f}×"
+    baselines = {"The `paper` preset in eager PyTorch": _paper_seconds(pixels)}
+    if args.baseline:
+        baselines["The baseline script"] = float(subprocess.check_output([sys.executable, args.baseline, str(side)]))
+    for name, taken in baselines.items():
+        yield f"{name}, {side}², compute alone", f"{taken:.1f} s"
+        yield f"{name} ÷ the whole command; and ÷ the four maps", f"{taken / whole:.1f}×; {taken / plain:.1f}×"
 
 
-def _inside(pixels: Pixels, whole: float, device: str, runs: int) -> Iterator[Row]:
-    """The networks' time is what is saved when they hand back recorded results instead of running."""
+def _finishing(photo: Path, plain: float, timed: Callable[..., tuple[float, float]]) -> Iterator[Row]:
+    """Each step that finishes a material, against the plain maps."""
+    height, width = read(photo).pixels.shape[:2]
+    corners = "--corners " + ",".join(str(round(value)) for value in (SLANT * [width, height]).ravel())
+    stroke = pyvips.Image.black(width, height).draw_circle(255, width // 2, height // 2, width // 10, fill=True)
+    stroke.pngsave(str(photo.with_name("stroke.png")))
+    steps = [corners, "--corners auto", "--seamless", "--size 2048", "--fix stroke.png", "--preset unreal"]
+    for options in [*steps, " ".join([corners, *steps[2:]])]:
+        taken = timed(photo, "finished/", *FOUR_MAPS.split(), *options.split())[0]
+        yield f"With `{options.replace(corners, '--corners …')}`", f"{taken / plain:.2f}× that"
+
+
+def _inside(pixels: Pixels, device: str, runs: int) -> Iterator[Row]:
     model = Model.stored("surface", device, with_maps=False)
-    calls: list[tuple[str, list[tuple[int, ...]]]] = []
-    results: dict[tuple[str, tuple[int, ...]], Batches] = {}
-
-    def recording(name: str, part: Network, *batches: NDArray[np.float32]) -> Batches:
-        calls.append((name, [batch.shape for batch in batches]))
-        return results.setdefault((name, batches[0].shape), part(*batches))
-
-    def replaying(name: str, *batches: NDArray[np.float32]) -> Batches:
-        return results[name, batches[0].shape]
-
-    recorder = Model("surface", partial(recording, "", model.unet), partial(recording, "refiner", model.refiner))
-    delight(pixels, model=recorder)
-    warm = seconds(partial(delight, pixels, model=model), runs)
-    player = Model("surface", partial(replaying, ""), partial(replaying, "refiner"))
-    rest = seconds(partial(delight, pixels, model=player), runs)
-    yield "`unshade.delight` with the model loaded", f"{warm:.2f} s"
-    yield "Of that, all but the networks: colour, tiling, joining", f"{rest:.2f} s, {rest / whole:.0%} of the command"
-
-    rate, peak = _flops(calls) / (warm - rest) / 1e9, _matrix_peak() / 1e9
-    yield "The networks' convolutions, margins included", f"{rate:.0f} GFLOP/s"
-    yield "The CPU's peak in float32 matrix products", f"{peak:.0f} GFLOP/s, so the networks reach {rate / peak:.0%}"
-
+    albedo = delight(pixels, model=model)
+    yield "`unshade.delight` with the model loaded", f"{seconds(partial(delight, pixels, model=model), runs):.2f} s"
     tile = [np.zeros(shape, np.float32) for shape in ((1, 3, 512, 512), (1, 10, 256, 256))]
     yield "The U-Net on one 512² tile", f"{1000 * seconds(partial(model.unet, *tile), 2 * runs + 1):.1f} ms"
     if device != "cpu":
-        difference = np.abs(delight(pixels, model=model).astype(int) - delight(pixels, device="cpu"))
+        difference = np.abs(albedo.astype(int) - delight(pixels, device="cpu"))
         yield (
             "Difference from the CPU's albedo, in 8-bit steps",
-            f"mean {difference.mean():.4f}, most {difference.max()}",
+            f"mean {difference.mean():.2f}, most {difference.max()}",
         )
-
-
-def _flops(calls: list[tuple[str, list[tuple[int, ...]]]]) -> int:
-    import torch
-    from torch.utils.flop_counter import FlopCounterMode
-
-    from .registry import NETWORKS
-
-    with torch.device("meta"), FlopCounterMode(display=False) as counter:
-        parts = NETWORKS["surface"]().parts()
-        for name, shapes in calls:
-            parts[name](*map(torch.empty, shapes))
-    skipped = counter.get_flop_counts().get("Refiner.head_for_maps", {})
-    return counter.get_total_flops() - sum(skipped.values())
-
-
-def _matrix_peak(side: int = 2048) -> float:
-    """The best of numpy's and PyTorch's libraries."""
-    import torch
-
-    matrix = np.ones((side, side), np.float32)
-    products = partial(np.matmul, matrix, matrix), partial(torch.mm, *[torch.from_numpy(matrix)] * 2)
-    return 2 * side**3 / min(seconds(product, 1) for product in products for _ in range(5))
 
 
 def _solver(runs: int) -> Iterator[Row]:
@@ -180,13 +162,15 @@ def _paper_seconds(pixels: Pixels) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also run 8192² and 16384²")
-    parser.add_argument("--device", choices=runtime.DEVICES, default="cpu")
+    parser.add_argument("--device", choices=DEVICES, default="cpu")
     parser.add_argument("--side", type=int, default=SIDE)
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of at least this many")
+    parser.add_argument("--photo", type=Path, help="a large photo of your own, for the four maps")
+    parser.add_argument("--baseline", type=Path, help="a Python script that takes a side and prints its seconds")
     args = parser.parse_args()
     print(f"| Measure | {args.device}, {parallel.CORES} cores |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for measure, figure in rows(Path(folder), args.side, args.huge, args.device, args.runs):
+        for measure, figure in rows(Path(folder), args):
             print(f"| {measure} | {figure} |", flush=True)
 
 

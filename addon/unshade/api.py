@@ -155,7 +155,7 @@ def decompose(
     name, networks = (model.name, model) if isinstance(model, Model) else (model, None)
     names = Options(name).spec.maps if maps is None else [maps] if isinstance(maps, str) else maps
     chosen = Options(name, tuple(names), **options)
-    inference = {"encodings": {}, "progress": progress, "model": networks}
+    inference: dict[str, Any] = {"encodings": {}, "progress": progress, "model": networks}
     made = make_maps(array, Encoding.of(array, linear), chosen, mask, fix, focal_length, **inference)
     for note in made.notes:
         warnings.warn(note, stacklevel=2)

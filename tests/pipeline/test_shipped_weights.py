@@ -66,7 +66,8 @@ def test_no_step_shows_where_the_refiners_tiles_meet(large, monkeypatch):
 
 def test_a_cameras_grain_leaves_no_stipple_in_the_normals():
     rng = np.random.default_rng(0)
-    lawn = np.array([110, 130, 60]) * np.exp(0.4 * gaussian_filter(rng.normal(size=(1536, 1536, 1)), (1, 1, 0)))
+    grain = gaussian_filter(rng.normal(size=(1536, 1536, 1)), (1, 1, 0))
+    lawn = np.array([110, 130, 60]) * np.exp(0.4 * (grain - gaussian_filter(grain, (1, 1, 0))))
     tilt = unshade.decompose(lawn.astype(np.uint8), maps=["normal"])["normal"][..., :2]
     by_place_in_block = tilt.reshape(384, 4, 384, 4, 2).mean((0, 2))
     assert by_place_in_block.std((0, 1)).max() < 0.05 / 255

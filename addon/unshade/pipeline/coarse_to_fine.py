@@ -21,7 +21,6 @@ from . import anchoring, refinement, schedule, tiles
 from .log_gain import logarithm
 from .photo import Photo
 from .runtime import Model
-from .schedule import RATIO, SLACK, THUMBNAIL  # noqa: F401
 
 GUIDE_CHANNELS = 10  # the last pass's result, the log picture that it saw, and a 1; all 0 in the first pass
 REFINER_COST = 1 / 4  # of the U-Net's, for each pixel

@@ -10,7 +10,7 @@ import numpy as np
 from ..imaging import resample
 
 THUMBNAIL = 128  # the side of the first pass, whatever the photo's size
-VIEWS = (0.75, 1, 1.25, 1.5)  # it is averaged over these sizes, each in two mirror images
+VIEWS = (0.625, 0.75, 1, 1.25)  # it is averaged over these sizes, each in two mirror images
 RATIO = 4  # between two passes, and between the refiner's guide and its result
 SLACK = 1.3  # a pass that would be within this factor of the first is left out
 
