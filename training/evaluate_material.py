@@ -65,13 +65,14 @@ def steadiness(photo: Bytes, albedo: Bytes) -> dict[str, float]:
     height, width, _ = photo.shape
     result = unshade.delight(photo)
     shrunk = resized(unshade.delight(resized(photo, (4 * width, 4 * height))), (width, height))
-    many = unshade.delight(np.tile(photo, (4, 4, 1)))[height : 2 * height, width : 2 * width]
+    copies, second = np.tile(photo, (4, 4, 1)), np.s_[height : 2 * height, width : 2 * width]
     darker = unshade.delight(_saved(to_linear(photo / np.float32(255)) / 2))
     return {
         "Albedo error": distance(result, albedo),
         "  of the photo": distance(photo, albedo),
         "  enlarged 4×, then shrunk": distance(shrunk, albedo),
-        "  as one of 4 × 4 copies": distance(many, albedo),
+        "  as one of 4 × 4 copies": distance(unshade.delight(copies)[second], albedo),
+        "  the same, with full detail": distance(unshade.delight(copies, detail="full")[second], albedo),
         "Change when de-lit again": distance(unshade.delight(result), result),
         "Change a stop darker": distance(darker, _saved(to_linear(result / np.float32(255)) / 2)),
     }
@@ -85,7 +86,10 @@ def _saved(light: Picture) -> Bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, nargs="+", required=True, help="rendered surface datasets")
-    frames = [read_frame(path) for path in index(parser.parse_args().data, "surfaces", "validation")]
+    parser.add_argument("--all", action="store_true", help="score every frame: for a seed that was not trained on")
+    args = parser.parse_args()
+    splits = ["validation", "train"] if args.all else ["validation"]
+    frames = [read_frame(path) for split in splits for path in index(args.data, "surfaces", split)]
     if not frames:
         raise DatasetError("no validation frames of surfaces; render more")
     photos = [_saved(frame["image"]) for frame in frames]

@@ -41,5 +41,7 @@ class Delighting:
             **inference,
         )
         notes += maps.notes
+        if self.options.square and abs(maps.aspect - 1) > 0.005:
+            notes.append(f"its true width is {maps.aspect:.3f} × its height; scale the material by that")
         pictures = {texture: packed(texture, maps, encoding, self.constants) for texture, encoding in encodings.items()}
         return {texture: exr.with_header_of(picture, each) for texture, each in pictures.items()}
