@@ -113,6 +113,8 @@ def _snapped(family: Family) -> Family:
 
 def _square_families(views: list[Planes], edgelets: Edgelets, cameras: Cameras) -> tuple[Family | None, Family | None]:
     """The short lines that are square to the first family, such as head joints, and the long ones."""
+    if (point := cameras.most_voted(edgelets)) is not None:
+        edgelets = vanishing.without_shadows(edgelets, vanishing.fitted(edgelets, point, 2.5 * TOLERANCE).point)
     if len(edgelets.weights) < LEAST_EDGELETS or (point := cameras.most_voted(edgelets)) is None:
         return None, None
     short = vanishing.fitted(edgelets, point, 2.5 * TOLERANCE)

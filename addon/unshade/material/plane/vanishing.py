@@ -10,7 +10,8 @@ from ..perspective import Points
 from .edgelets import TOLERANCE, Edgelets, Vector, biweight
 
 PROPOSALS = 400
-NEAREST = 0.4
+NEAREST = 0.4  # a vanishing point's distance from the middle
+SHADOW_SHARE = 0.2  # of a family's edgelets, on one line
 LANE = 0.04  # pieces this near each other's line are on the same one
 
 
@@ -60,6 +61,18 @@ def fitted(edgelets: Edgelets, point: Vector, tolerance: float) -> Family:
     # Neighbours overlap, so only about a quarter of them are independent.
     variance = 4 * (values[0] / (weights.sum() + 1e-9) + np.radians(0.05) ** 2)
     return Family(point, (scatter - values[0] * np.eye(3)) / variance, edgelets[weights > 0.3 * edgelets.weights])
+
+
+def without_shadows(edgelets: Edgelets, point: Vector) -> Edgelets:
+    """Less the one or two long steps that run to this point. Among short joints, a shadow's edge outvotes them all."""
+    across = pencil_coordinate(point, edgelets.places)
+    is_aligned, is_kept = np.abs(edgelets.misses(point)) < 2 * TOLERANCE, np.ones(len(across), bool)
+    for _ in range(2):
+        steps = across[is_aligned & is_kept & edgelets.is_step]
+        counts = (np.abs(steps[:, None] - steps) < LANE).sum(1)
+        if counts.max(initial=0) > SHADOW_SHARE * is_aligned.sum():
+            is_kept &= np.abs(across - steps[counts.argmax()]) > 1.5 * LANE
+    return edgelets[is_kept]
 
 
 def is_far(points: Vector) -> NDArray[np.bool_]:
