@@ -27,6 +27,7 @@ LEAST_PEAK = 2.5  # see Edgelets.peak
 
 # In places where lines were seen; see Family.support.
 FAINT, LEAST, CLEAR, AMPLE = 6, 8, 18, 45
+CLEARER = 1.2  # times the support, for a coarser copy or a later candidate to win
 SURE, CLUE = 22, 7  # what is needed in all, and what each other sign of a plane is worth
 
 
@@ -81,7 +82,7 @@ def _traced(views: list[Planes], point: Vector) -> Family | None:
     """The first view is the most exact. Rough lines show only in the second, and some only in the third's colour."""
     best = None
     for view in views:
-        if (family := tracing.traced(view, point)) and family.support > (1.2 * best.support if best else 0):
+        if (family := tracing.traced(view, point)) and family.support > (CLEARER * best.support if best else 0):
             best, point = family, family.point if family.support >= CLEAR else point
             if family.support > AMPLE:
                 break
@@ -95,7 +96,7 @@ def _clearest_family(views: list[Planes], attempts: Iterable[Edgelets]) -> tuple
         left = edgelets
         for _ in range(CANDIDATES):
             point = vanishing.strongest_point(left)
-            if (family := _traced(views, point)) and family.support >= (best[0].support if best else LEAST):
+            if (family := _traced(views, point)) and family.support >= (CLEARER * best[0].support if best else LEAST):
                 best = family, edgelets
             left = left[np.abs(left.misses(point)) > 2 * TOLERANCE]
             if len(left.weights) < LEAST_EDGELETS or (best and best[0].support > AMPLE):
