@@ -48,7 +48,7 @@ def state():
     links = sorted(
         (link.from_socket.path_from_id(), link.to_socket.path_from_id(), link.is_muted) for link in studio.tree().links
     )
-    images = [(node.image.name, node.image.is_dirty) for node in studio.tree().nodes if node.type == "TEX_IMAGE"]
+    images = [(node.image.name, node.image.is_dirty) for node in studio.tree().nodes if getattr(node, "image", None)]
     return studio.inventory(), links, images
 
 

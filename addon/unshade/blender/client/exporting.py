@@ -32,7 +32,8 @@ class Order:
         source = f"{nodes.albedo.unshade.key} {(nodes.material or nodes.tree).name}"
         uids = {role: image.session_uid for role, image in shown.images.items()}
         arguments = {"adjustments": asdict(shown.adjustments), "constants": shown.constants}
-        return cls(stem_of(nodes.photo.image), source, uids, arguments)
+        stem = stem_of(nodes.photo_image or nodes.albedo.image).removesuffix("" if nodes.photo_image else "_albedo")
+        return cls(stem, source, uids, arguments)
 
 
 def write_maps(

@@ -27,7 +27,8 @@ def gltf(settings: Settings) -> StandIns:
 
 def fbx(settings: Settings) -> StandIns:
     scenes = [bpy.context.scene] if settings["batch_mode"] == "OFF" else bpy.data.scenes
-    materials = _materials(settings, settings["use_selection"], scenes)
+    has_textures = settings["object_types"] & {"MESH", "OTHER"}
+    materials = _materials(settings, settings["use_selection"], scenes) if has_textures else ()
     return standing_in(materials, MAPS, absolute(settings["filepath"]), beside=settings["path_mode"] != "COPY")
 
 

@@ -3,10 +3,10 @@
 from bpy.types import Image, Node, NodeSocket
 
 from ...maps import MAPS
-from ..properties import LAYER_MAPS, MATERIAL_MAPS
+from ..properties import LAYER_MAPS, MATERIAL_MAPS, map_of
 from . import layout
 from .groups import BLEND, LAYERS, VERSIONS, add_group, group, is_group
-from .photo_nodes import PhotoNodes
+from .photo_nodes import PREPARED, PhotoNodes
 
 OUTPUTS = ("Color", "Alpha")
 
@@ -17,6 +17,8 @@ def update_blend(nodes: PhotoNodes) -> None:
     strength, brightness = (0, 1) if record.show_photo else (record.strength, record.brightness)
     if (strength, brightness) != (1, 1) or (blend and not _is_plain(nodes, blend)):
         blend = blend or _add_blend(nodes)
+        if not blend.inputs["Photo"].is_linked:
+            feed_photo(nodes)
         if blend.node_tree[BLEND] < VERSIONS[BLEND] and (strength > 1 or brightness != 1):
             blend.node_tree = group(BLEND)
         blend.inputs["Strength"].default_value = strength
@@ -50,6 +52,8 @@ def update_comparison(nodes: PhotoNodes) -> None:
 def feed_photo(nodes: PhotoNodes) -> None:
     """Link the photo that lies as the albedo does to the blend, if there is one."""
     if blend := nodes.blend:
+        if nodes.before == nodes.albedo and (photo := nodes.photo_image):  # its node was deleted
+            nodes.add_texture(PREPARED, map_of(photo, "photo") or photo)
         _feed(nodes.before, blend, "Photo", "Photo Alpha")
 
 

@@ -4,8 +4,10 @@ The last two are there only while something needs them. The nodes know each othe
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from uuid import uuid4
+from pathlib import Path
+from uuid import NAMESPACE_URL, uuid4, uuid5
 
 import bpy
 from bpy.types import Image, Material, Node, NodeLink, NodeTree, bpy_struct
@@ -25,6 +27,7 @@ SAMPLING = ("interpolation", "projection", "projection_blend", "extension")
 @dataclass(frozen=True)
 class PhotoNodes:
     photo: Node
+    """The albedo's node if the photo's own is gone, since the two lay alike."""
     albedo: Node
 
     @classmethod
@@ -36,18 +39,25 @@ class PhotoNodes:
             photos = [photo for photo in _siblings(albedo, "photo") if photo.image]
             photos.sort(key=lambda photo: not albedo.image or photo.image != albedo.image.unshade.photo)
             is_map = node.unshade.role in (*MATERIAL_MAPS, *LAYER_MAPS, PREPARED)
-            if photos and (is_map or node in (photos[0], albedo, cls(photos[0], albedo).mask)):
-                return cls(photos[0], albedo)
+            nodes = cls(photos[0] if photos else albedo, albedo)
+            is_ours = photos or (albedo.image and albedo.image.unshade.format)
+            if is_ours and (is_map or node in (nodes.photo, albedo, nodes.mask)):
+                return nodes
         return None
 
     @classmethod
     def create(cls, photo: Node, albedo: Image) -> "PhotoNodes":
-        mark(photo, "photo", key=uuid4().hex)
+        mark(photo, "photo", key=_new_key(photo))
         return cls(photo, _add_texture(photo, albedo, "albedo"))
 
     @property
     def tree(self) -> NodeTree:
         return self.photo.id_data
+
+    @property
+    def photo_image(self) -> Image | None:
+        """None if it was deleted from the .blend."""
+        return self.albedo.image.unshade.photo if self.photo == self.albedo else self.photo.image
 
     @property
     def material(self) -> Material | None:
@@ -122,7 +132,11 @@ class PhotoNodes:
         node = self.texture(role)
         if not node or (role in MATERIAL_MAPS and node.image and not node.image.unshade.format):
             return
-        node.image, interpolation = image, node.interpolation
+        replaced, node.image, interpolation = node.image, image, node.interpolation
+        if replaced and not replaced.users and replaced.unshade.photo in (None, image.unshade.photo):
+            replaced.use_fake_user = True  # the user's own picture, or their copy of a map, which saving would drop
+            if replaced.unshade.format:
+                replaced.unshade.role = "painted"
         _copy_sampling(self.photo, node)
         if role in MATERIAL_MAPS:  # it does not move the picture, and a bump is often set to Cubic
             node.interpolation = interpolation
@@ -147,6 +161,18 @@ def all_in(tree: NodeTree) -> list[PhotoNodes]:
         trees += {node.node_tree for node in each.nodes if node.type == "GROUP" and node.node_tree} - set(trees)
     textures = (node for each in trees for node in each.nodes if node.type == "TEX_IMAGE" and node.image)
     return [nodes for node in textures if node.unshade.role == "albedo" and (nodes := PhotoNodes.around(node))]
+
+
+def _new_key(photo: Node) -> str:
+    """The same each time that a script de-lights one file, so that its export replaces that of its last run."""
+    image = photo.image
+    with suppress(OSError):
+        file = Path(bpy.path.abspath(image.filepath, library=image.library))
+        key = uuid5(NAMESPACE_URL, repr((file.name, file.stat().st_size, file.stat().st_mtime_ns))).hex
+        taken = {node.unshade.key for node in photo.id_data.nodes if node.type == "TEX_IMAGE"}
+        if file.is_file() and not (image.packed_file or image.is_dirty or key in taken):
+            return key
+    return uuid4().hex
 
 
 def _group_after(node: Node, kind: str) -> Node | None:

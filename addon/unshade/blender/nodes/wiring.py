@@ -29,17 +29,21 @@ def new_material(name: str, photo: Image, has_alpha: bool) -> tuple[Material, No
     return made, node
 
 
-def wire(node: Node, images: dict[str, Image]) -> list[str]:
-    """Put the adopted `images` in the place of the photo's `node`. Returns what the material had of its own."""
+def wire(node: Node, images: dict[str, Image], adds_maps: bool = True) -> list[str]:
+    """Put the adopted `images` in the place of the photo's `node`. Returns what the material had of its own.
+
+    Without `adds_maps`, a map that the user took out of the material stays out.
+    """
     nodes = PhotoNodes.around(node)
-    if not nodes and node.image.unshade.role in MAPS:  # the photo's node was deleted; this one has its new image
+    if not nodes and node.image.unshade.role in MAPS:  # the user put a map in a node of theirs, which has the new one
         return []
+    adds_maps = adds_maps or not nodes
     nodes = nodes or PhotoNodes.create(node, images["albedo"])
     if nodes.albedo.unshade.show_photo:
         nodes.albedo.unshade.show_photo = False
     _replace_photo(nodes)
     _follow(nodes, images)
-    kept = material.wire(nodes, images) if "normal" in images else []
+    kept = material.wire(nodes, images) if adds_maps and "normal" in images else []
     finish.update_measures(nodes)
     nodes.activate(nodes.albedo)
     return kept
@@ -68,12 +72,11 @@ def _update_textures(nodes: PhotoNodes, images: dict[str, Image]) -> None:
     for role, image in images.items():
         nodes.update_texture(PREPARED if role == "photo" else role, image)
     nodes.remove_maps([role for role in MATERIAL_MAPS if role not in images and _is_stale(nodes, role, images)])
-    had_prepared = bool(nodes.texture(PREPARED))
-    if "photo" not in images:
-        nodes.remove_maps([PREPARED])
-    elif not had_prepared:
+    if "photo" in images and not nodes.texture(PREPARED):
         nodes.add_texture(PREPARED, images["photo"])
-    if had_prepared != ("photo" in images):
+        blending.feed_photo(nodes)
+    elif "photo" not in images and nodes.texture(PREPARED):
+        nodes.remove_maps([PREPARED])
         blending.feed_photo(nodes)
 
 
@@ -84,12 +87,13 @@ def _is_stale(nodes: PhotoNodes, role: str, images: dict[str, Image]) -> bool:
         return False
     old, new = node.image.unshade, images["albedo"].unshade
     is_same_cut = old.to_photo[:] == new.to_photo[:]
-    return images.keys() >= set(LAYER_MAPS) or old.photo != nodes.photo.image or not is_same_cut
+    return images.keys() >= set(LAYER_MAPS) or old.photo != nodes.photo_image or not is_same_cut
 
 
 def _replace_photo(nodes: PhotoNodes) -> None:
     end = nodes.blend or nodes.delit
-    if not end.outputs["Color"].is_linked:  # otherwise any link from the photo is one that the user put back
+    # If the end is linked, any link from the photo is one that the user put back.
+    if not end.outputs["Color"].is_linked and nodes.photo != nodes.albedo:
         blending.move_links(nodes.photo, end)
     if not end.outputs["Color"].is_linked:
         shaders = (node for node in nodes.tree.nodes if node.type == "BSDF_PRINCIPLED")

@@ -25,5 +25,5 @@ class RemoveMaps(Operator):
         nodes = active_nodes(context)
         assert nodes
         nodes.remove_maps(MATERIAL_MAPS)
-        drop_unused(nodes.photo.image)
+        drop_unused(nodes.photo_image)
         return {"FINISHED"}

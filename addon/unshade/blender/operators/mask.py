@@ -30,7 +30,7 @@ class PaintMask(Operator):
         nodes = active_nodes(context)
         assert nodes
         node = nodes.mask or blending.add_mask(nodes)
-        node.image = node.image or _new_mask(nodes.photo.image)
+        node.image = node.image or _new_mask(nodes.photo_image)
         nodes.activate(node)
         if context.space_data:
             _pick_up_brush(context, node.image)

@@ -61,7 +61,7 @@ class Finish(MaterialSection):
         record, shader = nodes.albedo.unshade, nodes.shader
         column = layout.column()
         column.active = not record.show_photo
-        if finish.can_resize(nodes) and not is_scan(nodes.photo.image):
+        if finish.can_resize(nodes) and not is_scan(nodes.photo_image):
             column.prop(record, "size")
         if nodes.converter("normal") or nodes.converter("height"):
             column.prop(record, "depth")
