@@ -68,9 +68,10 @@ def pictures() -> Iterator[float | None]:
 
     editor().ui_type = "ShaderNodeTree"
     record.strength = 0.8
-    for _ in range(2):  # nodes have no size until they have been drawn
-        yield 2
-        call(bpy.ops.node.view_all)
+    yield 2
+    call(bpy.ops.node.view_all)
+    for _ in range(8):
+        call(bpy.ops.view2d.zoom_in)
     yield from shoot("blender-nodes.jpg")
 
 

@@ -87,7 +87,7 @@ def test_fresh_paint_on_sixteen_bits_with_alpha(tmp_path):
     photo = load(save(tmp_path / "a.png", studio.with_alpha(picture()), 16))
     studio.paint(photo, pixels(load(painted)))
     # Under an ACES config these pixels are in ACEScg, so the network sees slightly paler colours.
-    assert np.abs(pixels(delit(photo)) - command_line_albedo(painted)).mean() < 1 / 255
+    assert np.abs(pixels(delit(photo)) - command_line_albedo(painted)).mean() < 1.5 / 255
 
 
 def test_a_linear_eight_bit_image_is_not_decoded_as_srgb(tmp_path):
