@@ -102,6 +102,16 @@ def test_a_wildcard_that_the_shell_left_alone_is_expanded(run, tmp_path):
     assert "*.tif: no such file" in run(folder / "*.tif", status=1)[0]
 
 
+def test_a_wildcard_without_a_match_is_not_opened_since_windows_calls_that_invalid(run, tmp_path, monkeypatch):
+    def refuse(path, *arguments):
+        if "?" in str(path):
+            raise OSError(22, "Invalid argument", str(path))
+        return open(path, *arguments)  # noqa: PTH123 - it stands in for Path's
+
+    monkeypatch.setattr(type(tmp_path), "open", refuse)
+    assert "no such file" in run(tmp_path / "day?" / "a.tif", status=1)[0]
+
+
 @pytest.mark.parametrize("output", ["NUL.png", "aux/a.png", 'my maps"', "a?.png"])
 def test_names_that_windows_reserves_are_refused_there(run, wall, monkeypatch, output):
     monkeypatch.setattr(paths, "IS_WINDOWS", True)

@@ -150,3 +150,9 @@ def test_ctrl_c_while_writing_leaves_nothing(run, photo, tmp_path, monkeypatch):
     (line,) = run(photo, status=130)
     assert "interrupted" in line
     assert names(tmp_path) == ["photo.png"]
+
+
+def test_a_photo_that_is_named_in_two_ways_is_done_once(run, photo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(photo.name, tmp_path)[-1] == "1 de-lit, 0 up to date, 0 failed"
+    assert names(tmp_path) == ["photo.png", "photo_albedo.png"]

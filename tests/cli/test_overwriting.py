@@ -157,3 +157,20 @@ def test_an_output_that_another_program_holds_is_waited_for(run, photo, tmp_path
     (line,) = run(photo, status=status)
     assert ("close it in other programs" in line) == bool(status)
     assert len(list(tmp_path.iterdir())) == 2 - status
+
+
+def test_two_plain_walls_under_one_fading_light_are_two_photos(run, tmp_path):
+    def wall(seed):
+        grain = np.random.default_rng(seed).normal(0, 8, (150, 200, 3))
+        return save(tmp_path / "wall.png", (grain + np.linspace(200, 80, 200)[:, None]).astype(np.uint8))
+
+    run(wall(0))
+    assert "another photo" in run(wall(1), status=1)[0]
+
+
+def test_a_photo_with_the_name_size_and_time_of_another_is_not_up_to_date(run, tmp_path):
+    for seed, shoot in enumerate(["day1", "day2"]):
+        (tmp_path / shoot).mkdir()
+        os.utime(save(tmp_path / shoot / "IMG_0001.bmp", sunlit(seed=seed)), (1e9, 1e9))
+    run(tmp_path / "day1", "-o", tmp_path / "out")
+    assert "another photo" in run(tmp_path / "day2", "-o", tmp_path / "out", status=1)[-1]

@@ -280,7 +280,7 @@ def write_heic(path, pixels, **options):
     return path
 
 
-def write_dng(path, highlight=0.1):
+def write_dng(path, highlight=0.1, exif=False):
     """A Bayer mosaic of a flat orange with a dark top, from a camera that sees in sRGB and was held upright."""
     mosaic = np.tile(np.array([[0.4, 0.2], [0.2, 0.1]]), (32, 48))
     mosaic[:16] /= 4
@@ -296,6 +296,13 @@ def write_dng(path, highlight=0.1):
         (50728, "2I", 3, (1, 1) * 3),  # AsShotNeutral
     ]
     tifffile.imwrite(path, np.rint(mosaic * 65535).astype(np.uint16), photometric="cfa", extratags=tags)
+    if exif:
+        data, fields = bytearray(path.read_bytes()), Image.Exif()
+        fields.endian = "<"
+        fields.update({0x9003: "2024:05:01 10:00:00", 0xA001: 2, 0xA405: 26})
+        with tifffile.TiffFile(path) as file:  # tifffile writes no EXIF, so its own name gives way to the pointer
+            struct.pack_into("<HHII", data, file.pages.first.tags["Software"].offset, 0x8769, 4, 1, len(data))
+        path.write_bytes(data + fields.tobytes(len(data))[14:])
     return path
 
 
@@ -374,3 +381,16 @@ def test_pngsuite_is_read_as_pillow_reads_it(copy):
 @needs_shared
 def test_a_phones_heic_is_upright():
     assert read(SHARED / "arrow.heic").pixels.shape == (4032, 3024, 3)
+
+
+def test_the_premultiplied_alpha_of_an_avif_is_divided_out(tmp_path):
+    pixels = np.dstack([PHOTO, np.full((40, 56), 128, np.uint8)])
+    Image.fromarray(pixels).save(tmp_path / "a.avif", quality=100, subsampling="4:4:4", alpha_premultiplied=True)
+    assert error(read(tmp_path / "a.avif").pixels, pixels) < 0.01
+
+
+def test_a_raw_file_gives_its_focal_length_and_time_but_not_its_colour_space(tmp_path):
+    plain, path = read(write_dng(tmp_path / "a.dng")), write_dng(tmp_path / "b.dng", exif=True)
+    picture = read(path)
+    assert (picture.focal_length, picture.taken) == (26, "2024:05:01 10:00:00.")
+    assert np.array_equal(picture.pixels, plain.pixels)

@@ -96,3 +96,14 @@ def test_the_public_tiffs_are_read_as_pillow_reads_them():
     twelve, planar = SHARED / "12bit.cropped.tif", SHARED / "tiff_tiled_planar_16bit_RGB.tiff"
     assert np.allclose(unit(read(twelve).pixels)[..., 0], np.asarray(Image.open(twelve)) / 4095, atol=1e-5)
     assert np.array_equal(read(planar).pixels >> 8, Image.open(planar))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16"])
+def test_a_thumbnail_is_never_taken_for_the_photo(tmp_path, dtype):
+    for name, subifds in (("page.tif", 0), ("raw.tif", 1)):
+        with tifffile.TiffWriter(tmp_path / name) as file:
+            file.write(PHOTO[::4, ::4], subfiletype=1, subifds=subifds or None)
+            file.write(PHOTO_AS[dtype], photometric="rgb")
+    assert error(read(tmp_path / "page.tif").pixels) < 0.0002
+    with pytest.raises(UnshadeError, match="only thumbnails"):
+        read(tmp_path / "raw.tif")

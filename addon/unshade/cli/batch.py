@@ -12,7 +12,6 @@ from typing import Protocol
 from ..errors import UnshadeError
 from ..imaging.encoding import Encoding
 from ..io.failures import naming_memory
-from ..io.likeness import Likeness
 from ..io.picture import Picture
 from ..io.reading import read
 from ..io.stamp import Stamp
@@ -97,7 +96,7 @@ class Batch:
 
     def _order(self, photo: Path, paths: dict[Texture, Path]) -> Order:
         picture = read(photo)
-        return Order(picture, self.outputs.stamped(photo, Likeness.of(picture.pixels, picture.taken), paths))
+        return Order(picture, self.outputs.stamped(photo, picture.likeness, paths))
 
     def _files(self, order: Order, outcome: Outcome) -> Files:
         encodings = {texture: encoding_of(texture, path, order.picture) for texture, (path, _) in order.outputs.items()}

@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import astuple, replace
+from functools import cache
 from pathlib import Path
 
 from ..errors import UnshadeError
 from ..io.formats import check_format
 from ..io.likeness import Likeness
 from ..io.picture import Header
-from ..io.reading import read_header
+from ..io.reading import read, read_header
 from ..io.stamp import Stamp
 from ..io.suffixes import PHOTO_SUFFIXES, UNREAD_SUFFIXES
 from ..io.writing import objection
@@ -75,11 +76,16 @@ class Outputs:
         paths = self.paths(photo)
         if self.overwrite:
             return paths
-        current = [
-            path
-            for texture, path in paths.items()
-            if (stamp := _stamp_of(path)) and stamp.has_result_of(self._stamp(photo, texture, path))
-        ]
+        likeness = cache(lambda: read(photo).likeness)
+
+        def is_current(texture: Texture, path: Path) -> bool:
+            found, wanted = _stamp_of(path), self._stamp(photo, texture, path)
+            if not found or not found.has_result_of(wanted):
+                return False
+            # Two shoots from one archive can share a file's name, size and time.
+            return found.place == wanted.place or found.has_photo_of(replace(wanted, likeness=likeness()))
+
+        current = [path for texture, path in paths.items() if is_current(texture, path)]
         if len(current) == len(paths):
             return {}
         kept = [path for path in current if objection(path, None)]

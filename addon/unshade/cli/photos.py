@@ -53,7 +53,10 @@ def _gather(inputs: list[Path], masks: list[Path]) -> list[Path]:
     named = [path for path in inputs if not is_output(path)]  # on a second run, *.png takes in the first one's results
     found = [photo for path in named for photo in (photos_in(path) if path.is_dir() else [path])]
     others = set(map(os.path.realpath, masks))
-    photos = [photo for photo in dict.fromkeys(found) if os.path.realpath(photo) not in others]
+    distinct: dict[tuple[str, str], Path] = {}
+    for photo in found:  # a photo may be named once by itself and once through its folder, in two spellings
+        distinct.setdefault((os.path.realpath(photo.parent), photo.name), photo)
+    photos = [photo for photo in distinct.values() if os.path.realpath(photo) not in others]
     if not photos:
         raise UnshadeError(f"{inputs[0]}: no photos here; subfolders and Unshade's own outputs do not count")
     return photos

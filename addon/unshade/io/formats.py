@@ -32,7 +32,8 @@ def encoding_for(path: Path, picture: Picture, name: str) -> Encoding:
         is_deep = suffix in DEEP_SUFFIXES and (MAPS[name].dtype == "uint16" or source.dtype != np.uint8)
         return FLOAT if suffix in (".exr", ".hdr") else Encoding(np.dtype(np.uint16 if is_deep else np.uint8), True)
     if suffix != ".exr" and exr.has_other_primaries(picture):
-        raise UnshadeError(f"{path}: this format would pass the EXR's own primaries off as sRGB; write .exr")
+        remedy = "write .exr, or save the photo as linear Rec. 709"
+        raise UnshadeError(f"{path}: this format would pass the EXR's own primaries off as sRGB; {remedy}")
     if name in LIGHT_MAPS:
         return Encoding(np.dtype(np.float16), linear=True) if source.dtype == np.uint8 and suffix == ".exr" else FLOAT
     if suffix in OPAQUE_SUFFIXES and _is_transparent(picture):

@@ -30,7 +30,7 @@ def _decode(path: Path, image: pyvips.Image) -> Stored:
         pixels,
         heif.info.get("icc_profile"),
         vips.exif_of(image),
-        is_premultiplied=is_hevc and heif.premultiplied_alpha,
+        is_premultiplied=heif.premultiplied_alpha,
         is_converted=True,
     )
     if (nclx := heif.info.get("nclx_profile")) and not heif.info.get("icc_profile"):

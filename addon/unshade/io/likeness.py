@@ -15,17 +15,18 @@ class Likeness(NamedTuple):
     shot: int = 0
     """16 bits of a digest of when it was taken, which are too few to give the time away; 0 if that is unknown."""
     pattern: int = 0
-    """A difference hash: for each cell, whether the next one is brighter. Curves and small retouches leave it be."""
+    """For each cell, whether it is brighter than the mean of the two beside it. Curves and small retouches leave that
+    be. A plain difference hash would take two walls for one if the light fades across them alike."""
 
     @classmethod
     def of(cls, pixels: Pixels, taken: str) -> "Likeness":
         rows, columns = (
             ((np.arange(cells * SAMPLES) + 0.5) * size / (cells * SAMPLES)).astype(int)
-            for size, cells in zip(pixels.shape, (CELLS, CELLS + 1), strict=False)
+            for size, cells in zip(pixels.shape, (CELLS, CELLS + 2), strict=False)
         )
         samples = pixels[rows[:, None], columns, colour_channels(pixels) // 2].astype(np.float32)
         cells = np.nan_to_num(samples, posinf=0, neginf=0).reshape(CELLS, SAMPLES, -1, SAMPLES).mean(axis=(1, 3))
-        pattern = int.from_bytes(np.packbits(cells[:, 1:] > cells[:, :-1]).tobytes())
+        pattern = int.from_bytes(np.packbits(np.diff(cells, 2) < 0).tobytes())
         return cls(int.from_bytes(hashlib.sha256(taken.encode()).digest()[:2]) if taken else 0, pattern)
 
     def matches(self, other: "Likeness") -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..imaging.encoding import Encoding, Pixels, colour_channels
 from .colour_spaces import ColourSpace
+from .likeness import Likeness
 from .stamp import Stamp
 
 
@@ -26,6 +27,10 @@ class Picture:
     """EXIF's date and time."""
     is_as_stored: bool = True
     """It was neither turned nor converted, so Blender shows its file alike."""
+
+    @property
+    def likeness(self) -> Likeness:
+        return Likeness.of(self.pixels, self.taken)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Camera RAW files in, developed by LibRaw."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from . import tiff, vips
 from .picture import Header, Refusal, Stored
 
 DEVELOPMENT: dict[str, Any] = {
@@ -15,7 +17,7 @@ DEVELOPMENT: dict[str, Any] = {
 }
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path, is_tiff: bool) -> Header:
     try:
         import rawpy
     except ModuleNotFoundError:
@@ -23,7 +25,10 @@ def read_header(path: Path) -> Header:
 
     def decode() -> Stored:
         with path.open("rb") as file, rawpy.imread(file) as raw:
-            return Stored(raw.postprocess(**DEVELOPMENT), is_converted=True)
+            pixels = raw.postprocess(**DEVELOPMENT)
+        exif = tiff.exif_of(path) if is_tiff else {}
+        # The camera's colour space is that of its JPEGs.
+        return replace(vips.described(pixels, None, exif, is_converted=True), space=None)
 
     with rawpy.RawPy() as raw:
         raw.open_file(str(path))

@@ -59,7 +59,9 @@ def decode(path: Path) -> Stored:
 def read_header(path: Path) -> Header:
     """Goes by content, not by name, except for camera RAW: most of those look like a TIFF of their thumbnail."""
     with reporting(path):
-        if path.exists() and not path.is_file():
+        if not path.exists():  # opening a wildcard that matched nothing is an "invalid argument" on Windows
+            raise FileNotFoundError
+        if not path.is_file():
             raise Refusal("not a regular file")
         with path.open("rb") as file:
             start = file.read(START_BYTES)
@@ -75,7 +77,7 @@ def read_header(path: Path) -> Header:
         if start[4:8] == b"ftyp" and start[8:12] in heif.BRANDS:
             return heif.read_header(path)
         if path.suffix.lower() in RAW_SUFFIXES:
-            return raw.read_header(path)
+            return raw.read_header(path, start.startswith(tiff.MAGIC))
         if header := tiff.read_header(path) if start.startswith(tiff.MAGIC) else bitmaps.read_header(path):
             return header
         raise Refusal(UNKNOWN_FORMAT)

@@ -1,4 +1,4 @@
-"""TIFF files in: their first page. tifffile reads the tags, and libvips decodes the usual kinds."""
+"""TIFF files in: their first full-size page. tifffile reads the tags, and libvips decodes the usual kinds."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -26,14 +26,31 @@ def read_header(path: Path) -> Header:
 
     def decode() -> Stored:
         with tifffile.TiffFile(path) as file:
-            return _decode(path, file.pages.first)
+            return _decode(path, _main_page(file))
 
     with tifffile.TiffFile(path) as file:
-        page = file.pages.first
+        page = _main_page(file)
         stamp = Stamp.find(str(page.tags.valueof("XMP")).encode())
         return Header(
             page.imagewidth, page.imagelength, page.dtype is not None and page.dtype.kind == "f", stamp, decode
         )
+
+
+def exif_of(path: Path) -> dict[str, Any]:
+    """Of a camera RAW, most of which are laid out as a TIFF."""
+    import tifffile
+
+    with tifffile.TiffFile(path) as file:
+        return _exif(path, file.pages.first)
+
+
+def _main_page(file: Any) -> Any:
+    for page in file.pages:
+        if not page.is_reduced:
+            return page
+    if file.pages.first.subifds:
+        raise Refusal("its pages are only thumbnails; if it is camera RAW, give it the camera's extension or .dng")
+    return file.pages.first
 
 
 def _decode(path: Path, page: Any) -> Stored:
@@ -48,7 +65,9 @@ def _decode(path: Path, page: Any) -> Stored:
     if _suits_libvips(page, is_premultiplied):
         if kind == LAB:
             raise Refusal("it is Lab in a compression that is not read; save it with LZW, ZIP or none")
-        image = pyvips.Image.tiffload_source(vips.source(path), access="sequential", fail_on="error", unlimited=True)
+        image = pyvips.Image.tiffload_source(
+            vips.source(path), page=page.index, access="sequential", fail_on="error", unlimited=True
+        )
         pixels, is_premultiplied = vips.as_array(image), False  # libvips divides by an associated alpha
         colour, others = np.split(pixels, [pixels.shape[2] - page.samplesperpixel + COLOURS[kind]], axis=2)
     else:
