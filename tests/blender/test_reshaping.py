@@ -96,6 +96,9 @@ def test_the_pipelines_note_reaches_the_user(tmp_path, capfd):
 
 def test_a_painted_mask_stays_on_the_same_part_of_the_photo(wall):
     bpy.ops.unshade.paint_mask()
+    bpy.ops.unshade.remove_mask()
+    bpy.data.images["wall_mask"].name = "an unused mask"
+    bpy.ops.unshade.paint_mask()
     shades = np.ones((1024, 1024, 3))
     shades[256:384, 640:768] = 0
     studio.paint(bpy.data.images["wall_mask"], shades)
@@ -107,6 +110,14 @@ def test_a_painted_mask_stays_on_the_same_part_of_the_photo(wall):
     middle = np.argwhere(values[::-1, :, 0] < 0.5).mean(0)[::-1] / 1024 * record.size
     in_photo = project(np.reshape(record.unshade.to_photo, (3, 3)), middle)
     assert in_photo == pytest.approx([704 / 1024 * WIDTH, 320 / 1024 * HEIGHT], abs=0.5)
+
+
+def test_maps_that_were_removed_stay_out(wall):
+    bpy.ops.unshade.remove_maps()
+    bpy.ops.unshade.corners(corners=CORNERS)
+    assert not studio.shader().inputs["Normal"].is_linked
+    bpy.ops.unshade.reshape(whole_material=True)
+    assert studio.shader().inputs["Normal"].is_linked
 
 
 def test_tiling_and_size_do_not_run_the_networks_again(tmp_path, monkeypatch):

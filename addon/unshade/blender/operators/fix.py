@@ -75,7 +75,7 @@ class FixSpot(SteppingOperator):
         if not (photo := (yield from repair(job, bookmarks[0].photo_uid, painted))):
             return ""
         for node in nodes_of(bookmarks, photo):
-            wiring.wire(node, _maps_of(photo))
+            wiring.wire(node, _maps_of(photo), adds_maps=False)
         return "Fixed the spot"
 
 

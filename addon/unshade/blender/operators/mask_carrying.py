@@ -10,11 +10,16 @@ from ..properties import map_of, mark
 from ..worker.protocol import Outcome
 
 
-def carry_mask_over(photo: Image, outcome: Outcome) -> None:
+def carry_masks_over(photo: Image, outcome: Outcome) -> None:
     """Call it while the photo still has its earlier maps. What they did not show is de-lit."""
-    mask, albedo = map_of(photo, "mask"), map_of(photo, "albedo")
-    if not mask or not albedo or np.allclose(albedo.unshade.to_photo, outcome.to_photo) or not min(mask.size):
+    if photo.source in ("TILED", "SEQUENCE") or not (albedo := map_of(photo, "albedo")):
         return
+    for mask in [image for image in bpy.data.images if image.unshade.role == "mask" and image.unshade.photo == photo]:
+        if mask.users and not mask.library and min(mask.size):
+            _carry(mask, albedo, outcome)
+
+
+def _carry(mask: Image, albedo: Image, outcome: Outcome) -> None:
     size = np.array(mask.size)
     old = np.reshape(albedo.unshade.to_photo, (3, 3)) * [*(albedo.size / size), 1]
     new = np.reshape(outcome.to_photo, (3, 3)) * [*([outcome.width, outcome.height] / size), 1]
@@ -33,5 +38,5 @@ def carry_mask_over(photo: Image, outcome: Outcome) -> None:
     carried = bpy.data.images.new(name, *size, is_data=True)
     carried.pixels.foreach_set(after.ravel())
     pack_pixels(carried)
-    mark(carried, "mask", photo=photo)
+    mark(carried, "mask", photo=albedo.unshade.photo)
     mask.user_remap(carried)

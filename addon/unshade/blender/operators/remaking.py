@@ -23,7 +23,7 @@ from ..properties import OptionProperties
 from ..worker.protocol import Outcome
 from . import placement
 from .bookmarks import Bookmark, nodes_of
-from .mask_carrying import carry_mask_over
+from .mask_carrying import carry_masks_over
 from .modal import SteppingOperator
 
 EACH_CLICK = ("model", "whole_material", "tileable")
@@ -58,7 +58,7 @@ class WithRecipe(OptionProperties, SteppingOperator):
 
 
 def remake(
-    job: Job, bookmarks: list[Bookmark], recipes: dict[int, Recipe]
+    job: Job, bookmarks: list[Bookmark], recipes: dict[int, Recipe], adds_maps: bool = True
 ) -> Generator[None, None, tuple[int, list[str]]]:
     """Make the photos' maps and wire them. Returns how many were done, and what the materials had of their own."""
     done, kept = 0, []
@@ -67,12 +67,12 @@ def remake(
         nodes = nodes_of(bookmarks, photo)
         is_loose = any(each.photo_uid == result.photo_uid and each.owner_uid is None for each in bookmarks)
         if nodes or is_loose:
-            carry_mask_over(photo, result.outcome)
+            carry_masks_over(photo, result.outcome)
             result.keep()
             images["albedo"].use_fake_user |= is_loose  # or Blender would not save it
             placement.fit_planes(photo, result.outcome)
             for node in nodes:
-                kept += wiring.wire(node, images)
+                kept += wiring.wire(node, images, adds_maps)
             wiring.update_others(nodes, images)
             _show_in_editor(photo, images["albedo"])
             drop_unused(photo)

@@ -37,7 +37,8 @@ class _Change(WithRecipe):
         earlier, name = Recipe.behind(photo), photo.name
         recipe = replace(earlier, **self.arguments()) if earlier else self.recipe()
         recipe = yield from self.changed(job, photo, recipe)
-        done, _ = yield from remake(job, bookmarks, {bookmarks[0].photo_uid: recipe})
+        asks_for_maps = bool(self.arguments().keys() & {"model", "whole_material"})
+        done, _ = yield from remake(job, bookmarks, {bookmarks[0].photo_uid: recipe}, asks_for_maps)
         return f"Updated the maps of {name}" if done else ""
 
 
