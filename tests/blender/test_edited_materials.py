@@ -78,3 +78,56 @@ def test_a_script_that_runs_again_replaces_its_export_but_not_another_photos(tmp
 def test_an_fbx_without_meshes_gets_no_textures(original, tmp_path):
     export(tmp_path / "walk.fbx", object_types={"ARMATURE"})
     assert not list(tmp_path.glob("walk*.png"))
+
+
+def test_a_muted_blend_is_exported_as_it_is_shown(original, tmp_path):
+    record().strength = 0.3
+    feeding().mute = True
+    round_trip(tmp_path / "model.glb")
+
+
+def test_the_roughness_node_is_exported_with_all_its_limits(original, tmp_path):
+    record().roughness_max = 0.9
+    feeding("Roughness").inputs["From Min"].default_value = 0.6
+    round_trip(tmp_path / "model.glb", ("Roughness",))
+
+
+@pytest.mark.parametrize("strength", [0.3, 1])
+def test_reroutes_are_no_obstacle(original, tmp_path, capfd, strength):
+    record().strength = strength
+    for socket in (studio.shader().inputs[name] for name in ("Base Color", "Roughness")):
+        reroute = tree().nodes.new("NodeReroute")
+        tree().links.new(socket.links[0].from_socket, reroute.inputs[0])
+        tree().links.new(reroute.outputs[0], socket)
+    bpy.ops.unshade.export_maps(directory=str(tmp_path))
+    assert "your own nodes" not in "".join(capfd.readouterr())
+    round_trip(tmp_path / "model.fbx", ("Base Color", "Roughness"))
+
+
+def test_a_strength_that_was_set_on_the_node_survives_a_click(original):
+    record().strength = 0.3
+    feeding().inputs["Strength"].default_value = 0.75
+    bpy.ops.unshade.delight()
+    assert feeding().inputs["Strength"].default_value == 0.75
+
+
+def test_a_linked_material_of_the_same_name_gets_textures_of_its_own(original, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {bpy.context.object.active_material})
+    record().strength = 0
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, wanted):
+        wanted.materials = ["Material"]
+    bpy.ops.mesh.primitive_plane_add()
+    bpy.context.object.active_material = wanted.materials[0]
+    export(tmp_path / "model.obj")
+    assert len(list(tmp_path.glob("model*albedo.png"))) == 2
+
+
+def test_a_sequence_is_exported_at_the_frame_on_show(tmp_path):
+    for number in range(1, 4):
+        save(tmp_path / f"shot_{number:03}.png", picture(number))
+    node = studio.pixel_plane(load(tmp_path / "shot_001.png"))
+    node.image.source = "SEQUENCE"
+    node.image_user.frame_duration, node.image_user.frame_start, node.image_user.use_cyclic = 3, 5, True
+    bpy.ops.unshade.delight()
+    bpy.context.scene.frame_set(9)
+    round_trip(tmp_path / "model.glb")

@@ -29,7 +29,7 @@ class Order:
 
     @classmethod
     def of(cls, nodes: PhotoNodes, shown: Appearance) -> "Order":
-        source = f"{nodes.albedo.unshade.key} {(nodes.material or nodes.tree).name}"
+        source = f"{nodes.albedo.unshade.key} {nodes.albedo.name} {(nodes.material or nodes.tree).name_full}"
         uids = {role: image.session_uid for role, image in shown.images.items()}
         arguments = {"adjustments": asdict(shown.adjustments), "constants": shown.constants}
         stem = stem_of(nodes.photo_image or nodes.albedo.image).removesuffix("" if nodes.photo_image else "_albedo")
@@ -37,9 +37,12 @@ class Order:
 
 
 def write_maps(
-    job: Job, order: Order, folder: Path, preset: str | None = None, first_frame_only: bool = False
+    job: Job, order: Order, folder: Path, preset: str | None = None, frame: int | None = None
 ) -> Generator[None, None, dict[str, list[Path]]]:
-    """The files, by the number of their UDIM tile or frame. That is empty for a single picture."""
+    """The files, by the number of their UDIM tile or frame. That is empty for a single picture.
+
+    With a `frame`, only the nearest to it is written of a sequence.
+    """
     layers, kinds = {}, {}
     for role, uid in order.image_uids.items():
         if not (image := find(bpy.data.images, uid)):
@@ -49,8 +52,10 @@ def write_maps(
         reading, is_numbered = source.for_worker()["reading"], kinds[role] in ("TILED", "SEQUENCE")
         layers[role] = {_number(name) if is_numbered else "": (path, reading) for name, path in source.files.items()}
     numbers = list(layers["albedo"])
+    if frame is not None and kinds["albedo"] == "SEQUENCE":
+        numbers = [min(numbers, key=lambda number: abs(int(number) - frame))]
     written = {}
-    for number in job.each(numbers[:1] if first_frame_only and kinds["albedo"] == "SEQUENCE" else numbers):
+    for number in job.each(numbers):
         files = {role: file for role, each in layers.items() if (file := each.get(number) or each.get(""))}
         naming: dict[str, Any] = {"stem": order.stem, "preset": preset, "source": order.source, "number": number}
         paths = yield from job.call(

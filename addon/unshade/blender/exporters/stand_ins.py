@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.types import Image, Material, Node, NodeLink, NodeSocket
+from bpy.types import Image, Material, Node, NodeLink, NodeSocket, NodeTree
 
 from ...errors import UnshadeError
 from ..client.exporting import Order, write_maps
@@ -56,8 +56,9 @@ def _stand_in(
     for role in set(MATERIAL_MAPS) - set(roles):
         shown.images.pop(role, None)
     order = Order.of(nodes, shown)
-    written = yield from write_maps(job, replace(order, stem=prefix + order.stem), folder, first_frame_only=True)
+    written = yield from write_maps(job, replace(order, stem=prefix + order.stem), folder, frame=_frame(nodes.albedo))
 
+    _skip_reroutes(undo, nodes.tree)
     for role in ("albedo", *roles):
         if role in shown.images and (texture := nodes.texture(role)):
             undo.callback(bpy.data.images.remove, image := _load(written, role, texture.image))
@@ -71,6 +72,20 @@ def _stand_in(
         _bypass(undo, end, nodes.albedo, OUTPUTS)
     if "roughness" in shown.images and (node := nodes.converter("roughness")):
         _bypass(undo, node, nodes.texture("roughness"), ["Color"])
+
+
+def _frame(texture: Node) -> int:
+    """The number of the file that a sequence shows now."""
+    user = texture.image_user
+    index, length = bpy.context.scene.frame_current - user.frame_start, max(user.frame_duration, 1)
+    return int(user.frame_offset + 1 + (index % length if user.use_cyclic else min(max(index, 0), length - 1)))
+
+
+def _skip_reroutes(undo: ExitStack, tree: NodeTree) -> None:
+    """The FBX exporter does not follow them."""
+    for socket in [link.to_socket for link in tree.links if link.from_node.type == "REROUTE"]:
+        if socket.node.type != "REROUTE" and (output := appearance.origin(socket)):
+            _replace_link(undo, socket.links[0], output)
 
 
 def _bypass(undo: ExitStack, node: Node, texture: Node, outputs: Iterable[str]) -> None:

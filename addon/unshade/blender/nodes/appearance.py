@@ -38,7 +38,13 @@ def of_own_nodes(nodes: PhotoNodes) -> Appearance:
         for role in LAYER_MAPS:
             if getattr(shown.adjustments, role):
                 _take(shown, role, layers.inputs[MAPS[role].socket])
-    if blend := nodes.blend:
+    if (blend := nodes.blend) and _source(blend.inputs["Albedo"]) != nodes.delit:
+        shown.left_out.append("colour")
+    if blend and blend.mute:  # Blender chooses which of its colours passes through
+        if any(link.from_socket.name == "Photo" for link in blend.internal_links):
+            shown.adjust(strength=0)
+            _take(shown, "photo", blend.inputs["Photo"])
+    elif blend:
         shown.adjust(strength=_value(blend.inputs["Strength"], shown))
         if "Brightness" in blend.inputs:
             shown.adjust(brightness=_value(blend.inputs["Brightness"], shown))
@@ -50,7 +56,8 @@ def of_own_nodes(nodes: PhotoNodes) -> Appearance:
         if (texture := nodes.texture(role)) and texture.image and _is_in_use(nodes, role, texture):
             shown.images[role] = texture.image
     if (node := nodes.converter("roughness")) and not node.mute:
-        shown.adjust(roughness=[_value(node.inputs[name], shown) for name in ("To Min", "To Max")])
+        values = [_value(node.inputs[name], shown) for name in ("From Min", "From Max", "To Min", "To Max")]
+        shown.adjust(roughness_from=values[:2], roughness=values[2:])
     return shown
 
 
@@ -59,7 +66,8 @@ def of_material(nodes: PhotoNodes) -> Appearance:
     shown, shader = of_own_nodes(nodes), nodes.shader
     shown.adjust(depth=finish.depth(nodes))
     end = nodes.blend or nodes.delit
-    if not any(link.to_node.outputs[0].type == "SHADER" for link in end.outputs["Color"].links if link.to_node.outputs):
+    shaders = (node for node in nodes.tree.nodes if node.outputs and node.outputs[0].type == "SHADER")
+    if not any(_source(socket) == end for node in shaders for socket in node.inputs):
         shown.left_out.append("colour")
     inputs = {role: shader.inputs[name] for role, name in SHADER_INPUTS.items()} if shader else {}
     if output := next(filter(is_gltf_output, nodes.tree.nodes), None):
@@ -89,9 +97,14 @@ def _is_in_use(nodes: PhotoNodes, role: str, texture: Node) -> bool:
     return (role == "height" or texture.unshade.is_set_aside) and not nodes.albedo.unshade.show_photo
 
 
+def origin(socket: NodeSocket) -> NodeSocket | None:
+    """The output that feeds an input, past any reroutes."""
+    output = next((link.from_socket for link in socket.links if link.is_valid and not link.is_muted), None)
+    return origin(output.node.inputs[0]) if output and output.node.type == "REROUTE" else output
+
+
 def _source(socket: NodeSocket) -> Node | None:
-    node = next((link.from_node for link in socket.links if link.is_valid and not link.is_muted), None)
-    return _source(node.inputs[0]) if node and node.type == "REROUTE" else node
+    return output.node if (output := origin(socket)) else None
 
 
 def _is_image(node: Node) -> bool:

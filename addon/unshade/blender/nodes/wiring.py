@@ -100,4 +100,7 @@ def _replace_photo(nodes: PhotoNodes) -> None:
         sockets = (shader.inputs[MAPS["albedo"].socket] for shader in shaders)
         if free := next((socket for socket in sockets if not socket.is_linked), None):
             nodes.tree.links.new(end.outputs["Color"], free)
-    blending.update_blend(nodes)
+    if not nodes.blend:  # one that is there may have been set in the Shader Editor
+        blending.update_blend(nodes)
+    elif not nodes.blend.inputs["Photo"].is_linked:
+        blending.feed_photo(nodes)

@@ -89,5 +89,5 @@ def _order(nodes: PhotoNodes, job: Job) -> Order:
     shown = appearance.of_material(nodes)
     if nodes.albedo.unshade.show_photo:
         job.notes.append("Show Original is on, so that is the photo")
-    job.notes += [f"your own nodes for the {name} are not in them" for name in shown.left_out]
+    job.notes += [f"your own nodes for the {name} are not in them" for name in dict.fromkeys(shown.left_out)]
     return Order.of(nodes, shown)

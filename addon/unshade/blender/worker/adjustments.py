@@ -12,6 +12,8 @@ class Adjustments:
     light_colour: Sequence[float] = (1, 1, 1)
     strength: float = 1
     brightness: float = 1
+    roughness_from: Sequence[float] = (0, 1)
+    """The values in the map that count as black and white."""
     roughness: Sequence[float] = (0, 1)
     """What the map's black and white become."""
     normal_strength: float = 1

@@ -109,9 +109,11 @@ def _data_map(role: str, layer: Layer, stored: Encoding, by: Adjustments) -> Lay
             values = _steepened(values, by.normal_strength)
         elif role == "height":
             values = 0.5 + (_grey(values) - 0.5) * by.depth
+        elif role == "roughness":
+            (low, high), (black, white) = by.roughness_from, by.roughness
+            values = black + ((_grey(values) - low) / (high - low or math.inf)).clip(0, 1) * (white - black)
         else:
-            black, white = by.roughness if role == "roughness" else (0, 1)
-            values = black + _grey(values) * (white - black)
+            values = _grey(values)
         pixels[rows] = encoding.encode(values)
 
     parallel.each(fill, parallel.bands(*pixels.shape[:2]))
