@@ -131,3 +131,10 @@ def test_a_sequence_is_exported_at_the_frame_on_show(tmp_path):
     bpy.ops.unshade.delight()
     bpy.context.scene.frame_set(9)
     round_trip(tmp_path / "model.glb")
+
+
+def test_the_other_maps_are_taken_back_after_the_albedos_node_is_deleted(original, tmp_path):
+    tree().nodes.remove(feeding())
+    tree().links.new(original.outputs["Color"], studio.shader().inputs["Base Color"])
+    bpy.ops.unshade.delight()
+    round_trip(tmp_path / "model.obj", ("Base Color", "Roughness"))

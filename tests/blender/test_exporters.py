@@ -209,3 +209,12 @@ def test_a_linked_and_instanced_object_is_exported_as_it_is_shown(original, tmp_
     export(tmp_path / "out" / "model.obj", export_selected_objects=True)
     reimport(tmp_path / "out" / "model.obj")
     assert_matches(pixels(feeding().image)[..., :3], picture())
+
+
+@each_format
+@pytest.mark.parametrize("kind", ["wall.exr", "wall.png"])
+def test_linear_colour_keeps_its_brightness(tmp_path, kind, suffix):
+    image = studio.pixel_plane(load(save(tmp_path / kind, picture() * 0.6))).image
+    image.colorspace_settings.name = "Linear Rec.709"
+    bpy.ops.unshade.delight(whole_material=False)
+    round_trip(tmp_path / f"model{suffix}")

@@ -13,6 +13,7 @@ from ...errors import UnshadeError
 from ..client.exporting import Order, write_maps
 from ..client.job import Job
 from ..client.results import set_tiles
+from ..client.sources import is_linear
 from ..nodes import appearance
 from ..nodes.blending import OUTPUTS, relink
 from ..nodes.photo_nodes import PhotoNodes, all_in
@@ -55,6 +56,7 @@ def _stand_in(
     ]
     for role in set(MATERIAL_MAPS) - set(roles):
         shown.images.pop(role, None)
+    shown.adjust(as_srgb=True)
     order = Order.of(nodes, shown)
     written = yield from write_maps(job, replace(order, stem=prefix + order.stem), folder, frame=_frame(nodes.albedo))
 
@@ -115,8 +117,9 @@ def _load(written: dict[str, list[Path]], role: str, like: Image) -> Image:
         set_tiles(image, [int(number) for number in files])
     if role != "albedo":
         image.colorspace_settings.is_data = True
-    elif path.suffix != ".exr" and like.colorspace_settings.name:
-        image.colorspace_settings.name = like.colorspace_settings.name
+    else:
+        if (space := like.colorspace_settings.name) and not is_linear(space):
+            image.colorspace_settings.name = space
         image.alpha_mode = "STRAIGHT" if like.alpha_mode == "PREMUL" else like.alpha_mode
     return image
 

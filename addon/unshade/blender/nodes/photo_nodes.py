@@ -47,7 +47,9 @@ class PhotoNodes:
 
     @classmethod
     def create(cls, photo: Node, albedo: Image) -> "PhotoNodes":
-        mark(photo, "photo", key=_new_key(photo))
+        # If only the albedo's node was deleted, the same key takes the other maps back in.
+        had_albedo = photo.unshade.role == "photo" and not _siblings(photo, "albedo")
+        mark(photo, "photo", key=photo.unshade.key if had_albedo else _new_key(photo))
         return cls(photo, _add_texture(photo, albedo, "albedo"))
 
     @property

@@ -19,3 +19,5 @@ class Adjustments:
     normal_strength: float = 1
     depth: float = 1
     """Scales the height about its middle."""
+    as_srgb: bool = False
+    """Linear colours get the sRGB curve, which every reader of a model's file takes for granted."""

@@ -20,6 +20,7 @@ from .adjustments import Adjustments
 from .protocol import Call, Reading
 
 Values = NDArray[np.float32]
+SRGB = Encoding(np.dtype(np.uint8), False)
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]], np.float32)  # how a shader makes a number of a colour
 
 
@@ -67,18 +68,18 @@ def adjusted(layers: dict[str, Layer], adjustments: Adjustments) -> dict[str, La
     }
     colours = colour_channels(albedo.pixels)
     alpha = albedo.pixels[..., colours:]
-    if (
-        alpha.size and albedo.encoding.plain.decode(alpha.min(keepdims=True)) == 1
-    ):  # Blender adds one to what is painted
-        alpha = alpha[..., :0]
-    pixels = np.empty((*shape, 3 + alpha.shape[2]), albedo.pixels.dtype)
-    pixels[..., 3:] = alpha
+    if alpha.size and albedo.encoding.plain.decode(alpha.min(keepdims=True)) == 1:
+        alpha = alpha[..., :0]  # Blender adds one to what is painted
+    encoding = SRGB if adjustments.as_srgb and albedo.encoding.linear else albedo.encoding
+    pixels = np.empty((*shape, 3 + alpha.shape[2]), encoding.dtype)
 
     def fill(rows: slice) -> None:
-        pixels[rows, :, :3] = albedo.encoding.encode(_colour(fitted, rows, adjustments))
+        pixels[rows, :, :3] = encoding.encode(_colour(fitted, rows, adjustments))
+        if alpha.size:
+            pixels[rows, :, 3:] = encoding.plain.encode(albedo.encoding.plain.decode(alpha[rows]))
 
     parallel.each(fill, parallel.bands(*shape))
-    return {"albedo": Layer(pixels, albedo.encoding)} | made
+    return {"albedo": Layer(pixels, encoding)} | made
 
 
 def _colour(layers: dict[str, Layer], rows: slice, by: Adjustments) -> Values:
