@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
+from ruamel.yaml import YAML, YAMLError
 from tqdm import tqdm
 
 from . import commands
@@ -29,9 +29,9 @@ def load(preset: str, overrides: dict[str, Any]) -> tuple[Settings, int]:
         raise GeneratorError(f"there is no preset {preset}; give a YAML file or one of {', '.join(PRESETS)}")
     try:
         with path.open("rb") as file:
-            written = TypeAdapter(dict).validate_python(yaml.safe_load(file))
+            written = TypeAdapter(dict).validate_python(YAML(typ="safe").load(file))
         values = Preset.model_validate(written | overrides).model_dump()
-    except yaml.YAMLError as error:
+    except YAMLError as error:
         raise GeneratorError(f"{path} is not valid YAML: {error}") from error
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg'].lower()}" for e in error.errors())

@@ -15,7 +15,8 @@ from . import paint
 from .shapes import SHAPES
 
 LIGHTS = ("sun", "sun", "occluded", "sun", "unlit", "sun", "overcast")
-"""Frames take turns over the shapes, the paints and these. The three counts share no factor, so all meet."""
+"""Frames take turns over the shapes, the paints and these. The counts share no factor, so all meet."""
+LOW_POLY_EVERY = 9
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Subject:
     """Its one mesh holds the solids, and its camera is not used."""
     paint: str
     is_lit: bool
+    is_low_poly: bool
+    """The mesh is decimated after the bake, so it is only roughly what threw the shadows."""
     rng: np.random.Generator
 
 
@@ -42,12 +45,14 @@ def compose(settings: Settings, index: int) -> tuple[Subject, dict[str, Any]]:
     if occluder:
         shot.occluders[0] = occluders.occluder(occluder, sun, rng)
         shot.occluders[0].points += sun.direction  # clear of the scan
-    return Subject(shot, paint_kind, light != "unlit", rng), {
+    is_low_poly = (index + 1) % LOW_POLY_EVERY == 0
+    return Subject(shot, paint_kind, light != "unlit", is_low_poly, rng), {
         "subject": name,
         "family": family,
         "shape": shape,
         "paint": paint_kind,
         "light": light,
+        "low_poly": is_low_poly,
         "sky": sky_name,
         "suns": [asdict(sun) | {"occluder": occluder, "share": share.tolist()}],
     }

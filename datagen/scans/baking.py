@@ -15,6 +15,7 @@ from . import Subject, paint
 from .shapes import FLOOR, noise
 
 VOXEL = 0.011
+LOW_POLY_FACES = 600
 GUTTER = 4  # texels
 SAMPLES = 8  # for each one that is asked for: an atlas cannot be denoised across its seams
 
@@ -30,7 +31,9 @@ def bake(subject: Subject, path: Path, mesh_path: Path, size: int, samples: int)
         albedo = lit = _baked(scan, size, 1, {"COLOR"})
         if subject.is_lit:
             lit = albedo * _baked(scan, size, samples * SAMPLES, {"DIRECT", "INDIRECT"})
-            lit /= max(1, np.quantile(lit, 0.998))  # as a camera would expose it
+            lit = lit / max(1, float(np.quantile(lit, 0.998)))  # as a camera would expose it
+        if subject.is_low_poly:
+            _decimate(scan, LOW_POLY_FACES / len(scan.data.polygons))
         _export(scan, lit, mesh_path)
     compositor = Compositor(scene, with_passes=False)
     stage.shoot(compositor, {"image": compositor.picture(lit), "albedo": compositor.picture(albedo)}, path)
@@ -61,13 +64,17 @@ def _fuse(scan: Any, subject: Subject, size: int) -> None:
         mesh.attributes.new(name, kind, "POINT").data.foreach_set(field, values.ravel())
     texture = next(node for node in mesh.materials[0].node_tree.nodes if node.type == "TEX_IMAGE")
     texture.projection, texture.projection_blend = "BOX", 0.2
-    scan.modifiers.new("simplify", "DECIMATE").ratio = 0.5
-    bpy.ops.object.modifier_apply(modifier="simplify")
+    _decimate(scan, 0.5)
     scan.data.shade_smooth()
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.mesh.select_all(action="SELECT")
     bpy.ops.uv.smart_project(angle_limit=1.0, margin_method="FRACTION", island_margin=min(GUTTER / 2 / size, 0.004))
     bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _decimate(scan: Any, ratio: float) -> None:
+    scan.modifiers.new("simplify", "DECIMATE").ratio = ratio
+    bpy.ops.object.modifier_apply(modifier="simplify")
 
 
 def _baked(scan: Any, size: int, samples: int, passes: set[str]) -> Array:

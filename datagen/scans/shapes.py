@@ -6,6 +6,8 @@ import numpy as np
 
 from ..mesh import Array
 
+Vector = Sequence[float] | Array
+
 FLOOR = -0.03
 """What lies below this is cut off, as a scan has no underside."""
 
@@ -17,7 +19,7 @@ def noise(points: Array, frequency: float, rng: np.random.Generator, octaves: in
     return np.sin(points @ waves + rng.uniform(0, 7, len(scales))) @ (1 / scales) / 2.3
 
 
-def solid(centre: Sequence[float], radii: Sequence[float], squareness: float, turn: float = 0) -> Array:
+def solid(centre: Vector, radii: Vector, squareness: float, turn: float = 0) -> Array:
     """A superellipsoid as a grid of points: a ball at a squareness of 2, and nearly a box at 12."""
     latitude, longitude = np.meshgrid(np.linspace(-1, 1, 49) * np.pi / 2, np.linspace(0, 2 * np.pi, 97), indexing="ij")
     ring = np.cos(latitude) * np.exp(1j * longitude)
@@ -56,13 +58,19 @@ def ruin(rng: np.random.Generator) -> list[Array]:
 
 
 def figure(rng: np.random.Generator) -> list[Array]:
-    limbs = [((0, 0, 0.02), (0.17, 0.17, 0.08), 10), ((0, 0, 0.55), (0.11, 0.075, 0.16), 2.6)]
+    limbs: list[tuple[Vector, Vector, float]] = [
+        ((0, 0, 0.02), (0.17, 0.17, 0.08), 10),
+        ((0, 0, 0.55), (0.11, 0.075, 0.16), 2.6),
+    ]
     limbs += [((0, 0, 0.76), (0.06, 0.065, 0.075), 2), ((0, 0, 0.81), (0.1, 0.1, 0.018), 2)]
     for side in (-1, 1):
         limbs.append(((side * 0.055, rng.normal(0, 0.015), 0.27), (0.048, 0.055, 0.22), 2.6))
         limbs.append(((side * 0.12, 0.07, 0.62), (0.035, 0.14, 0.035), 2.4) if rng.random() < 0.5 else
                      ((side * 0.13, 0, 0.52), (0.035, 0.04, 0.17), 2.4))  # fmt: skip
-    return [_lumpy(solid(np.add(centre, (0.5, 0.5, 0)), *rest), 0.005, 5, rng) for centre, *rest in limbs]
+    return [
+        _lumpy(solid(np.add(centre, (0.5, 0.5, 0)), radii, squareness), 0.005, 5, rng)
+        for centre, radii, squareness in limbs
+    ]
 
 
 SHAPES: dict[str, Callable[[np.random.Generator], list[Array]]] = {

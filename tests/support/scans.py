@@ -36,6 +36,7 @@ class Ball:
     albedo: object = stone
     light: object = daylight
     steps: int = 8
+    cell: int = CELL
 
     def __post_init__(self):
         a, b = np.meshgrid(*[np.linspace(-1, 1, self.steps + 1)] * 2)
@@ -43,11 +44,11 @@ class Ball:
         quads = np.stack([grid[:, :-1, :-1], grid[:, :-1, 1:], grid[:, 1:, 1:], grid[:, 1:, :-1]], -1)
         self.triangles = quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
         self.points = np.concatenate([_on_ball(side, a, b).reshape(-1, 3) for side in range(6)])
-        inside = np.stack([a, b], -1).reshape(-1, 2) * (0.5 - GUTTER / CELL) + 0.5
+        inside = np.stack([a, b], -1).reshape(-1, 2) * (0.5 - GUTTER / self.cell) + 0.5
         self.uv = np.concatenate([(inside + divmod(side, 3)[::-1]) / (3, 2) for side in range(6)]).astype(np.float32)
         self.sides = np.repeat(np.arange(6), len(self.triangles) // 6)
 
-        a, b = np.meshgrid(*[(np.arange(CELL) + 0.5 - CELL / 2) / (CELL / 2 - GUTTER)] * 2)
+        a, b = np.meshgrid(*[(np.arange(self.cell) + 0.5 - self.cell / 2) / (self.cell / 2 - GUTTER)] * 2)
         self.places = np.vstack([np.hstack([_on_ball(3 * row + n, a, b) for n in range(3)]) for row in range(2)])[::-1]
         self.is_island = np.tile(np.maximum(np.abs(a), np.abs(b)) < 1, (2, 3))
         self.truth, self.pixels = (SRGB.encode(np.float32(c(self.places))) for c in (self.albedo, self.colours))

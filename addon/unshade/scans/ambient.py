@@ -6,7 +6,7 @@ import numpy as np
 
 from ..imaging import parallel
 from .graph import Graph
-from .scan import Floats, directions, dot
+from .scan import Floats, Indices, directions, dot
 from .surface import Surface
 
 RAYS = 16_000_000  # about half of them face away, and cost nothing
@@ -27,7 +27,7 @@ def ambient(surface: Surface, colours: Floats, progress: Callable[[float], None]
     towards = directions(int(np.clip(RAYS / count, *DIRECTIONS)))
     normals, origins = surface.normals[:count], surface.origins[:count]
 
-    def gather(direction: Floats) -> tuple[Floats, Floats, Floats]:
+    def gather(direction: Floats) -> tuple[Floats, Indices, Floats]:
         cosine = np.maximum(dot(normals, direction), 0)
         facing = np.flatnonzero(cosine)
         face = surface.rays.first(origins.take(facing, 0), direction)

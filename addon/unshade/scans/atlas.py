@@ -1,4 +1,4 @@
-"""Between a texture's texels and the surface's nodes. Only texels whose centre lies on a face are ever read."""
+"""Between a texture's texels and the surface's nodes. The light is found from texels whose centre lies on a face."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import numpy as np
 from ..imaging import parallel
 from ..imaging.encoding import Encoding, Pixels, brightest_channel, colour_channels
 from ..imaging.inpaint import inpaint
+from . import padding
 from .rays import Hits, RayCaster
 from .scan import Floats, Indices, sums, uv_areas
 from .surface import Surface
 
 SAMPLES_PER_FACE = 3
-DOWN = np.float32([0, 0, -1])
-NEAR_PADDING = 4  # rings of texels that copy the nearest island; farther ones are a blend
+DOWN = np.array([0, 0, -1], np.float32)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Atlas:
     def __init__(self, surface: Surface, faces: Indices, texture: Texture) -> None:
         self._surface, self._texture = surface, texture
         self._height, self._width = texture.pixels.shape[:2]
-        size = np.float32([self._width, self._height])
+        size = np.array([self._width, self._height], np.float32)
         texels = surface.faces.texels[faces]
         self._faces, texels = _wrapped(faces, texels - np.floor(texels.mean(1, keepdims=True) / size) * size, size)
         areas = uv_areas(texels)
@@ -38,6 +38,8 @@ class Atlas:
         rank = (areas > 0) + surface.faces.origin[self._faces] / np.float32(len(surface.corners))
         corners = np.dstack([texels, np.repeat(-rank[:, None], 3, 1) / 4]).reshape(-1, 3)
         self._rays = RayCaster(corners, np.arange(len(corners)).reshape(-1, 3))
+        column, row = np.clip(texels.mean(1), 0, size - 1).astype(np.int32).T
+        self._centres = row * self._width + column
         self._step = max(1, int(np.sqrt(np.abs(areas).sum() / max(len(faces), 1) / SAMPLES_PER_FACE)))
 
     def colours(self) -> Floats:
@@ -45,7 +47,7 @@ class Atlas:
         pixels, step = self._texture.pixels[:: self._step, :: self._step], self._step
 
         def gather(band: slice) -> tuple[Indices, Floats, Floats]:
-            hits = self._cast(np.arange(band.start, band.stop) * step, step)
+            hits = self._cast(np.arange(0, self._width, step), np.arange(band.start, band.stop)[:, None] * step)
             light = self._texture.encoding.decode(pixels[band].reshape(len(hits.is_hit), -1)[hits.is_hit])
             colour, alpha = np.split(light, [colour_channels(pixels)], axis=1)
             is_shown = np.isfinite(colour).all(1) & ((alpha > 0).all(1) | is_alpha_unused)
@@ -60,31 +62,40 @@ class Atlas:
 
     def multiplied(self, gain: Floats, progress: Callable[[float], None]) -> Pixels:
         """The texture times a gain on the nodes, with its gutters padded from the islands."""
-        pixels, encoding = self._texture.pixels, self._texture.encoding
-        result, is_covered = np.zeros(pixels.shape, pixels.dtype), np.empty(pixels.shape[:2], bool)
-        channels = colour_channels(pixels)
+        shape, encoding = self._texture.pixels.shape, self._texture.encoding
+        channels, pixels = colour_channels(self._texture.pixels), self._texture.pixels.reshape(-1, shape[2])
+        result, is_covered = np.zeros(pixels.shape, pixels.dtype), np.zeros(len(pixels), bool)
         gain = gain if channels == 3 else gain.mean(1, keepdims=True)
 
-        def multiply(band: slice) -> int:
-            hits = self._cast(np.arange(band.start, band.stop), 1)
-            covered = np.flatnonzero(hits.is_hit)
-            values = pixels[band].reshape(len(hits.is_hit), -1).take(covered, 0)
-            factor = self._surface.at(gain, self._faces[hits.triangle], hits.weights)
+        def multiply(texels: Indices, face: Indices, weights: Floats) -> None:
+            values, factor = pixels.take(texels, 0), self._surface.at(gain, self._faces[face], weights)
             values[:, :channels] = encoding.encode(under_white(encoding.decode(values[:, :channels]), factor))
-            result[band].reshape(len(hits.is_hit), -1)[covered] = values
-            is_covered[band] = hits.is_hit.reshape(-1, self._width)
+            result[texels], is_covered[texels] = values, True
+
+        def multiply_band(band: slice) -> int:
+            hits = self._cast(np.arange(self._width), np.arange(band.start, band.stop)[:, None])
+            multiply(np.flatnonzero(hits.is_hit) + band.start * self._width, hits.triangle, hits.weights)
             return band.stop
 
-        for row in parallel.results(multiply, parallel.bands(self._height, self._width)):
+        for row in parallel.results(multiply_band, parallel.bands(self._height, self._width)):
             progress(row / self._height)
         if not is_covered.any():
-            return pixels
-        _extend(result, is_covered)
-        return result if is_covered.all() else inpaint(result, encoding, is_covered)
+            return self._texture.pixels
+        texels, nearest, is_filtered = padding.rings(is_covered.reshape(shape[:2]))
+        result[texels], is_covered[texels[is_filtered]] = result[nearest], True
+        margin = np.flatnonzero(is_filtered)
+        margin = margin[padding.is_margin(pixels[texels[margin]], pixels[nearest[margin]], encoding)]
+        hits = self._cast(*np.divmod(nearest[margin], self._width)[::-1])
+        multiply(texels[margin], hits.triangle, hits.weights)
+        slivers = np.flatnonzero(~is_covered[self._centres])  # islands too thin to cover the centre of any texel
+        multiply(self._centres[slivers], slivers, np.full((len(slivers), 3), 1 / 3, np.float32))
+        is_covered[texels] = True
+        return inpaint(result.reshape(shape), encoding, is_covered.reshape(shape[:2]))
 
-    def _cast(self, rows: Indices, step: int) -> Hits:
-        origins = np.full((len(rows), -(-self._width // step), 3), 0.1, np.float32)
-        origins[..., 0], origins[..., 1] = np.arange(0, self._width, step) + 0.5, rows[:, None] + 0.5
+    def _cast(self, columns: Indices, rows: Indices) -> Hits:
+        """At the centres of these texels, whose coordinates are broadcast together."""
+        origins = np.full((*np.broadcast_shapes(columns.shape, rows.shape), 3), 0.1, np.float32)
+        origins[..., 0], origins[..., 1] = columns + 0.5, rows + 0.5
         return self._rays.cast(origins.reshape(-1, 3), DOWN)
 
 
@@ -104,13 +115,3 @@ def _wrapped(faces: Indices, texels: Floats, size: Floats) -> tuple[Indices, Flo
         faces = np.concatenate([faces, faces[under], faces[over]])
         texels = np.concatenate([texels, texels[under] + shift, texels[over] - shift])
     return faces, texels
-
-
-def _extend(pixels: Pixels, is_covered: Pixels) -> None:
-    """Grow the islands in place. A blend would let a close neighbour's colour into their filtered edges."""
-    for _ in range(NEAR_PADDING):
-        before = is_covered.copy()
-        for source, target in ((np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:])):
-            for here, there in (((source,), (target,)), ((slice(None), source), (slice(None), target))):
-                ring = np.divmod(np.flatnonzero(before[here] > is_covered[there]), before[here].shape[1])
-                pixels[there][ring], is_covered[there][ring] = pixels[here][ring], True

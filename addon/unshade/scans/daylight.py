@@ -5,22 +5,27 @@
 The flat term is light that casts no shade. It is all there is on a scan that has been de-lit already.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 
 import numpy as np
 
 from ..imaging import parallel
 from .ambient import PATCHES
 from .pairs import Pairs, inliers, loss, metric
-from .scan import Floats, Indices, directions, grey, perpendiculars, unit
+from .scan import Flags, Floats, Indices, directions, grey, perpendiculars, unit
 from .surface import Surface
 
-CANDIDATES = 160
+CANDIDATES, STARTS, APART = 120, 3, np.cos(np.radians(30))
+STEPS, MOST_MOVES = ((8, 4, 2), (2, 1, 0.5, 0.25)), 5  # in degrees, between fits of the strengths
+WIDE_TOLERANCE = 50
 WIDTHS = (0, 1.5, 4, 9, 18, 36)
 EVIDENCE = 3000  # independent observations that the pairs count as, against the priors
 SUN, SKY, FLAT = 0, slice(1, -1), -1  # the rows of the strengths
 TERMS = len(PATCHES) + 2
+FIRST_GUESS = np.array([[0.7] * 3, *[[0.25] * 3] * len(PATCHES), [0.1] * 3], np.float32)
+AXES = np.array([[0, 0, 1], [0, 0, -1], [0, 1, 0], [0, -1, 0], [1, 0, 0], [-1, 0, 0]], np.float32)
 WARM = np.array([0.55, 0.1, -0.65]) / np.linalg.norm([0.55, 0.1, -0.65])  # how a sun's colour differs from a sky's
 # The priors' deviations, in logarithms.
 SKY_UNEVENNESS, SKY_TINT, SUN_WARMTH, SUN_TINT, LEVEL = 1.5, 0.2, 0.5, 0.03, 0.7
@@ -41,77 +46,89 @@ class Daylight:
 
     def exposure(self, surface: Surface, nodes: Indices | slice) -> Floats:
         """The cosine towards the sun, times the share of its disc that is in sight."""
-        count = int(min(1 + 3 * self.width, 32))
+        if not self.width:
+            return surface.exposed(nodes, self.direction)
+        count = int(min(1 + 3 * self.width, 24))
         disc = directions(2 * count)[:count]  # a hemisphere, which is flattened below to a disc of even density
         disc = unit(disc[:, :2]) * np.sqrt(1 - disc[:, 2:]) * np.float32(np.tan(np.radians(self.width / 2)))
         towards = unit(self.direction + disc @ perpendiculars(self.direction))
-        return sum(parallel.results(partial(surface.exposed, nodes), towards)) / np.float32(count)
+        return reduce(np.add, parallel.results(partial(surface.exposed, nodes), towards)) / np.float32(count)
+
+    def moved(self, degrees: float) -> list["Daylight"]:
+        across = perpendiculars(self.direction) * np.float32(np.radians(degrees))
+        return [replace(self, direction=unit(self.direction + step)) for step in (*across, *-across)]
+
+    def on_card(self, typical: float) -> Floats:
+        """The light on a level card. Where that is less than `typical`, the scan is tipped: take the best side."""
+        facing = np.maximum(AXES @ PATCHES.T, 0).astype(np.float32)
+        cards = self.ambient(
+            facing / facing.sum(1, keepdims=True), np.maximum(AXES @ self.direction, 0)[:, None] * self.sun
+        )
+        return cards[0 if grey(cards[0]) > 0.7 * typical else grey(cards).argmax()]  # type: ignore[no-any-return]
 
     def ambient(self, sky: Floats, bounce: Floats) -> Floats:
         """All but the direct sun."""
         return sky @ self.strengths[SKY] + bounce + self.strengths[FLAT]
 
 
-def fit(surface: Surface, pairs: Pairs, sky: Floats, bounce: Floats) -> Daylight:
-    """`sky` and `bounce` are those of the pairs' nodes."""
-    direction = _rough_direction(surface, pairs, sky)
-    daylight = Daylight(direction, 0, np.float32([[0.7] * 3, *[[0.25] * 3] * len(PATCHES), [0.1] * 3]))
-    for steps in ((8, 4, 2), (2, 1, 0.5, 0.25), ()):
-        if not steps:
-            daylight = _widened(surface, pairs, daylight, daylight.ambient(sky, bounce))
-        exposures = np.column_stack([daylight.exposure(surface, pairs.nodes), sky, np.ones_like(sky[:, 0])])
-        daylight = replace(daylight, strengths=_strengths(pairs, exposures, bounce, daylight.strengths))
-        daylight = _aimed(surface, pairs, daylight, daylight.ambient(sky, bounce), steps)
-    return daylight
+def fit(surface: Surface, pairs: Pairs, sky: Floats, bounce: Floats, is_open: Flags) -> Daylight:
+    """The arrays are for the pairs' nodes. `is_open` is false where something that was not scanned hides the sun."""
+
+    def exposure(daylight: Daylight) -> Floats:
+        return daylight.exposure(surface, pairs.nodes) * is_open
+
+    def best(choices: list[Daylight]) -> Daylight:
+        residuals = [
+            pairs.residuals(each.ambient(sky, bounce) + exposure(each)[:, None] * each.sun) for each in choices
+        ]
+        matrix = metric(residuals[0])
+        return choices[int(np.argmin([loss(each, matrix) for each in residuals]))]
+
+    def with_strengths(daylight: Daylight, tolerance: float = 1) -> Daylight:
+        exposures = np.column_stack([exposure(daylight), sky, np.ones(len(sky), np.float32)])
+        return replace(daylight, strengths=_strengths(pairs, exposures, bounce, daylight.strengths, tolerance))
+
+    # Only the few pairs across an unscanned shadow's edge tell its depth, and they start as outliers.
+    tolerance = 1 if is_open.all() else WIDE_TOLERANCE
+    daylight = best([with_strengths(each, tolerance) for each in _likely_suns(pairs, sky, exposure)])
+    for steps in STEPS:  # a compass search: shadows' edges give no gradient
+        daylight = with_strengths(daylight)
+        for step in steps:
+            for _ in range(MOST_MOVES):
+                before, daylight = daylight, best([daylight, *daylight.moved(step)])
+                if daylight is before:
+                    break
+    return with_strengths(best([replace(daylight, width=width) for width in WIDTHS]))
 
 
-def _rough_direction(surface: Surface, pairs: Pairs, sky: Floats) -> Floats:
-    """The candidate whose shading is best correlated with the brightness, beyond what the sky's occlusion explains."""
-    occlusion = 0.1 + 0.3 * sky.sum(1)
-    ratios, candidates = np.tanh(grey(pairs.ratios)), directions(CANDIDATES)
+def _likely_suns(pairs: Pairs, sky: Floats, exposure: Callable[[Daylight], Floats]) -> Iterator[Daylight]:
+    """Those, well apart, whose shading is best correlated with the brightness beyond what occlusion explains."""
+    brightness, occlusion = grey(pairs.ratios), 0.1 + 0.3 * sky.sum(1)
+    usual = 3 * np.median(np.abs(brightness)) + 0.01  # steps saturate here, so that an edge of paint has little say
 
-    def score(direction: Floats) -> float:
-        shading = np.tanh(pairs.across(np.log(occlusion + surface.exposed(pairs.nodes, direction))))
-        return float(shading @ ratios / (np.linalg.norm(shading) + 1e-9))
+    def steps(light: Floats) -> Floats:
+        return np.tanh(pairs.across(np.log(light)) / usual)  # type: ignore[no-any-return]
 
-    return max(candidates, key=score)
+    def correlation(daylight: Daylight) -> float:
+        shading = steps(occlusion + exposure(daylight))
+        shading -= occluded * (shading @ occluded)
+        return float(shading @ brightness / (np.linalg.norm(shading) + 1))
 
-
-def _aimed(surface: Surface, pairs: Pairs, daylight: Daylight, ambient: Floats, steps: tuple[float, ...]) -> Daylight:
-    """A compass search, by steps in degrees. Shadows' edges give no gradient."""
-
-    def residuals(direction: Floats) -> Floats:
-        return pairs.residuals(ambient + surface.exposed(pairs.nodes, direction)[:, None] * daylight.sun)
-
-    best = daylight.direction
-    matrix = metric(residuals(best))
-    least = loss(residuals(best), matrix)
-    for step in steps:
-        for _ in range(6):
-            across = perpendiculars(best) * np.float32(np.radians(step))
-            around = unit(best + np.concatenate([across, -across]))
-            losses = [loss(residuals(direction), matrix) for direction in around]
-            if min(losses) >= least:
-                break
-            best, least = around[np.argmin(losses)], min(losses)
-    return replace(daylight, direction=best)
+    brightness, occluded = np.tanh(brightness / usual), unit(steps(occlusion))
+    suns = sorted((Daylight(direction, 0, FIRST_GUESS) for direction in directions(CANDIDATES)), key=correlation)
+    for _ in range(STARTS):
+        yield (sun := suns[-1])
+        suns = [other for other in suns if other.direction @ sun.direction < APART]
 
 
-def _widened(surface: Surface, pairs: Pairs, daylight: Daylight, ambient: Floats) -> Daylight:
-    suns = [replace(daylight, width=width) for width in WIDTHS]
-    residuals = [pairs.residuals(ambient + sun.exposure(surface, pairs.nodes)[:, None] * sun.sun) for sun in suns]
-    matrix = metric(residuals[0])
-    return suns[int(np.argmin([loss(each, matrix) for each in residuals]))]
-
-
-def _strengths(pairs: Pairs, exposures: Floats, bounce: Floats, strengths: Floats) -> Floats:
+def _strengths(pairs: Pairs, exposures: Floats, bounce: Floats, strengths: Floats, tolerance: float) -> Floats:
     """Reweighted Gauss-Newton on their logarithms, which keeps them positive."""
     precision, expected = _prior()
     for _ in range(6):
         light = exposures @ strengths + bounce
         residuals = pairs.residuals(light)
         matrix = metric(residuals)
-        weights = EVIDENCE / len(residuals) * inliers(residuals, matrix) ** 2
+        weights = EVIDENCE / len(residuals) * inliers(residuals, matrix / tolerance) ** 2
         shares = np.hstack([exposures * strengths[:, channel] / light[:, channel, None] for channel in range(3)])
         jacobian = pairs.across(shares) * np.sqrt(weights)[:, None]  # pairs × (channel, term)
         hessian = (jacobian.T @ jacobian) * np.kron(matrix, np.ones((TERMS, TERMS)))

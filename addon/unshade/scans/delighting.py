@@ -6,9 +6,8 @@ import numpy as np
 
 from ..errors import UnshadeError
 from ..imaging.encoding import Pixels
-from . import light
 from .atlas import Atlas, Texture, under_white
-from .light import Progress, part
+from .light import LightFinder, Progress, part
 from .scan import VERTEX_COLOURS, Floats, Scan, sums
 from .surface import Surface
 from .views import Delighter
@@ -39,7 +38,7 @@ class DelitScan:
         colours = surface.graph.filled(total[:, :3] / np.maximum(total[:, 3:], LEAST_WEIGHT), is_known)
         progress(0.2)
         self._gain = np.exp(
-            np.float32(strength) * light.log_gain(surface, colours, is_known, network, part(progress, 0.2, 1))
+            np.float32(strength) * LightFinder(surface, colours, is_known, network).log_gain(part(progress, 0.2, 1))
         )
 
     def texture(self, number: int, progress: Progress = lambda _: None) -> Pixels:

@@ -1,32 +1,103 @@
 """The one log gain of a whole scan: the fitted daylight first, and then what the network still sees."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from . import daylight, views
+from ..imaging.encoding import brightest_channel
+from . import daylight, paint, views
 from .ambient import ambient
 from .pairs import Pairs
-from .scan import Flags, Floats
+from .scan import Flags, Floats, dot, grey
+from .shadows import Lighting, snapped
 from .surface import Surface
 
 Progress = Callable[[float], None]
+
+LIT = 0.05  # the quantile of the network's log gain that is taken for full light
+SHADED = 0.02  # the share of the nodes that it must find dark, for a search for shadows of unscanned things
+BENEFITS = (0.005, 0.009)  # falls of the loss: below the first the scan is unlit, and from the second it is lit
+UNCLIPPED = 0.99  # the share of the surface that must stay under white
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
     return lambda fraction: progress(start + (end - start) * fraction)
 
 
-def log_gain(
-    surface: Surface, colours: Floats, is_known: Flags, network: views.Delighter, progress: Progress
-) -> Floats:
-    sky, bounce = map(surface.interpolated, ambient(surface, colours, part(progress, 0, 0.25)))
-    pairs = Pairs.draw(surface, colours, is_known)
-    fitted = daylight.fit(surface, pairs, sky[pairs.nodes], bounce[pairs.nodes])
-    light = (
-        fitted.ambient(sky, bounce)
-        + surface.graph.smoothed(fitted.exposure(surface, slice(None)))[:, None] * fitted.sun
-    )
-    gain = -np.log(light)
-    gain += views.network_log_gain(surface, colours / light, is_known, network, part(progress, 0.45, 1))
-    return gain - np.quantile(gain[is_known], 0.2, 0).astype(np.float32)
+class LightFinder:
+    def __init__(self, surface: Surface, colours: Floats, is_known: Flags, network: views.Delighter) -> None:
+        self.surface, self.colours, self.is_known, self.network = surface, colours, is_known, network
+        self.pairs = Pairs.draw(surface, colours, is_known)
+
+    def log_gain(self, progress: Progress) -> Floats:
+        """Nodes × RGB."""
+        if not len(self.pairs.ratios) or not self.colours.any():
+            return np.zeros_like(self.colours)
+        self.sky, self.bounce = ambient(self.surface, self.colours, part(progress, 0, 0.2))
+        lighting = self._snapped(self._fitted(np.ones(self.surface.count, bool)))
+        light, residual = self._seen(lighting, part(progress, 0.3, 0.6))
+        if shaded := self._with_unscanned_shadows(lighting, light, residual):
+            lighting = shaded
+            light, residual = self._seen(lighting, part(progress, 0.7, 1))
+        rough = paint.is_rough(self.pairs, grey(residual))
+        is_paint = self._is_paint(grey(residual), lighting, paint.DARK if rough else paint.FAINT, rough)
+        kept = np.minimum(4 * self._spread(is_paint), 1)
+        return self._under_white(residual * (1 - kept[:, None]) - np.log(light))
+
+    def _fitted(self, is_open: Flags) -> Lighting:
+        """`is_open` is false where something that was not scanned hides the sun."""
+        surface, pairs = self.surface, self.pairs
+        sky, bounce = (surface.interpolated(values) for values in (self.sky, self.bounce))
+        fitted = daylight.fit(surface, pairs, sky[pairs.nodes], bounce[pairs.nodes], is_open[pairs.nodes])
+        cosine = np.maximum(dot(surface.normals, fitted.direction), 0)
+        exposure = fitted.exposure(surface, slice(None))
+        cosine = np.maximum(cosine, exposure)  # a wide sun reaches past the terminator
+        around = fitted.ambient(sky, bounce)
+        card = fitted.on_card(float(np.median(grey(around + exposure[:, None] * fitted.sun)[pairs.nodes])))
+        return Lighting(around / card, cosine[:, None] * (fitted.sun / card), exposure / (cosine + 1e-6))
+
+    def _snapped(self, lighting: Lighting, suspect: Flags | None = None) -> Lighting:
+        return snapped(self.surface, self.colours, self.is_known, lighting, suspect)
+
+    def _seen(self, lighting: Lighting, progress: Progress) -> tuple[Floats, Floats]:
+        """The light to take out, and the network's log gain for what is left."""
+        trust = np.float32(np.interp(self.pairs.benefit(lighting.total), BENEFITS, (0, 1)))
+        light = self.surface.graph.smoothed(lighting.total) ** trust
+        residual = views.network_log_gain(self.surface, self.colours / light, self.is_known, self.network, progress)
+        known = residual[self.pairs.nodes]
+        return light, residual - np.median(known[grey(known) <= np.quantile(grey(known), 0.6)], 0)
+
+    def _with_unscanned_shadows(self, lighting: Lighting, light: Floats, residual: Floats) -> Lighting | None:
+        """They spoil the first fit, so it is made again without the sun where the network sees shade."""
+        nodes, darkness = self.pairs.nodes, grey(residual)
+        is_dark = darkness > np.quantile(darkness[nodes], LIT) + paint.DARK
+        if is_dark[nodes].mean() < SHADED:
+            return None
+        refitted = self._fitted(~is_dark)
+        # How much darker the network finds each node than it would be if nothing unscanned were in the way.
+        darkness = darkness + np.log(grey(refitted.total) / grey(light))
+        darkness -= np.median(darkness[nodes][~is_dark[nodes]])
+        is_paint = self._is_paint(darkness, refitted, paint.DARK, paint.is_rough(self.pairs, grey(residual)))
+        is_shadow = (darkness > paint.FAINT) & (self._spread(is_paint) == 0)
+        lost = grey(refitted.total) * (1 - np.exp(-darkness)) / (grey(refitted.sun) + 1e-6)
+        share = np.clip(refitted.share - lost * is_shadow, 0, 1)
+        if (refitted.share - share > 0.2)[nodes].mean() < SHADED / 2:
+            return None
+        shaded = self._snapped(replace(refitted, share=share), is_shadow)
+        return shaded if self.pairs.benefit(shaded.total) > self.pairs.benefit(lighting.total) + BENEFITS[0] else None
+
+    def _is_paint(self, log_gain: Floats, lighting: Lighting, least: float, rough: bool) -> Flags:
+        return paint.is_paint(
+            self.surface, self.pairs, log_gain, grey(lighting.total), grey(lighting.ambient), least, rough
+        )
+
+    def _spread(self, flags: Flags) -> Floats:
+        """The network's gain fades out a little beyond a region."""
+        return self.surface.graph.smoothed(flags.astype(np.float32), 4)
+
+    def _under_white(self, log_gain: Floats) -> Floats:
+        """Where lifting the shade would clip, the whole albedo comes down."""
+        seen = self.colours[self.pairs.nodes]
+        before, after = (brightest_channel(each[None])[0] for each in (seen, seen * np.exp(log_gain[self.pairs.nodes])))
+        return log_gain - np.float32(np.log(max(np.quantile(after / np.maximum(before, 1), UNCLIPPED), 1)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .scan import Flags, Floats, Indices, cell_keys, dot
+from .scan import Flags, Floats, Indices, cell_keys, dot, grey
 from .surface import Surface
 
 NODES = 16_000
@@ -32,10 +32,9 @@ class Pairs:
         rng = np.random.default_rng(0)
         nodes = rng.permutation(np.flatnonzero(is_known))[:count]
         points = surface.points[nodes]
-        size = np.linalg.norm(np.ptp(np.quantile(points, (0.02, 0.98), 0), axis=0)) / 1.5 + 1e-9
         ends = []
         for reach in REACHES:  # neighbours in a sorted list share a cell of a grid
-            cells = np.floor((points - points.min(0)) / (size * reach) + rng.random(3))
+            cells = np.floor((points - points.min(0)) / (surface.size * reach) + rng.random(3))
             keys = cell_keys(cells)
             order = np.argsort(keys, kind="stable")
             both = np.stack([order[:-1:2], order[1::2]])
@@ -49,6 +48,12 @@ class Pairs:
 
     def residuals(self, light: Floats) -> Floats:
         return self.ratios - self.across(np.log(light))
+
+    def benefit(self, light: Floats) -> float:
+        """How much more alike the pairs' brightness is without this light, as a fall in a robust loss."""
+        before, after = grey(self.ratios), grey(self.residuals(light[self.nodes]))
+        usual = 2 * max(float(np.median(np.abs(after))), 0.05)
+        return float(np.mean(1 / (1 + (after / usual) ** 2) - 1 / (1 + (before / usual) ** 2)))
 
 
 def metric(residuals: Floats) -> Floats:

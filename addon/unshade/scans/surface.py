@@ -21,13 +21,13 @@ RAY_OFFSET = 2e-4  # of the scan's size
 
 
 class Surface:
-    def __init__(self, scan: Scan, shapes: Sequence[tuple[int, int]]) -> None:
+    def __init__(self, scan: Scan, shapes: Sequence[tuple[int, ...]]) -> None:
         """`shapes` has the height and width of each texture."""
         points, normals, self.corners = weld(scan)
         """The node at each corner of the scan's own triangles."""
         sizes = np.array([*shapes, (0, 0), (0, 0)], np.float32)[scan.textures, None, ::-1]
         uv = scan.uv - np.floor(scan.uv.mean(1, keepdims=True))
-        texels = (uv * np.float32([1, -1]) + np.float32([0, 1])) * sizes
+        texels = (uv * np.array([1, -1], np.float32) + np.array([0, 1], np.float32)) * sizes
         longest = max(SHORTEST_EDGE, np.sqrt(np.abs(uv_areas(texels)).sum() / MOST_NODES / TEXELS_PER_NODE))
         faces = Faces(self.corners, texels, np.arange(len(texels), dtype=np.int32))
 
@@ -43,6 +43,7 @@ class Surface:
 
         self.faces, self.count = faces, count
         self.points, self.normals = self.interpolated(points), unit(self.interpolated(normals))
+        self.size = size_of(self.points)
         self.origins = self.points + self.normals * np.float32(RAY_OFFSET)
         """Where rays start from."""
         self.rays = RayCaster(self.points, faces.nodes)
@@ -68,3 +69,9 @@ class Surface:
         facing = np.flatnonzero(cosine)
         cosine[facing] *= self.rays.is_open(self.origins[nodes][facing], direction)
         return cosine
+
+
+def size_of(points: Floats) -> float:
+    """About the length of the longest side, whatever stray bits lie around."""
+    low, high = np.quantile(points[:: len(points) // 10_000 + 1], (0.02, 0.98), 0)
+    return float(np.linalg.norm(high - low)) / 1.5 + 1e-4

@@ -13,9 +13,9 @@ from .surface import Surface
 Delighter: TypeAlias = Callable[[Floats], Floats]
 """From a picture in linear RGBA to its albedo."""
 
-SIDES = (64, 384)  # pixels, of a view of average proportions
+SIDES = (112, 384)  # pixels, of a view of average proportions
 PIXELS_PER_NODE = 0.35
-DIRECTIONS = unit(np.float32([d for d in product((1, 0, -1), repeat=3) if np.abs(d).sum() in (1, 3)]))
+DIRECTIONS = unit(np.array([d for d in product((1, 0, -1), repeat=3) if np.abs(d).sum() in (1, 3)], np.float32))
 """Towards a cube's faces and corners."""
 LEAST_FACING = 0.25
 LEAST_SEEN = 0.02  # a view of a smaller share of the nodes is left out
@@ -51,7 +51,7 @@ def _look(
     nodes = np.flatnonzero(facing > LEAST_FACING)
     if len(nodes) < max(LEAST_SEEN * is_known.sum(), 16):
         return None
-    axes = perpendiculars(direction) * np.float32([[1], [-1]])
+    axes = perpendiculars(direction) * np.array([[1], [-1]], np.float32)
     places = surface.points[nodes] @ axes.T
     low, high = np.quantile(places[:: len(places) // 5000 + 1], (0.001, 0.999), 0)  # stray bits do not widen it
     side = np.clip(np.sqrt(PIXELS_PER_NODE * surface.count), *SIDES)
@@ -78,7 +78,10 @@ def _look(
     corner, own_depth = spot.astype(np.int32), dot(surface.points[nodes], direction)
     total, weights = np.zeros((len(nodes), 3), np.float32), np.zeros(len(nodes), np.float32)
     for x, y in product((0, 1), repeat=2):
-        at, near = (corner[:, 1] + y) * width + corner[:, 0] + x, 1 - np.abs(spot - corner - np.float32([x, y]))
+        at, near = (
+            (corner[:, 1] + y) * width + corner[:, 0] + x,
+            1 - np.abs(spot - corner - np.array([x, y], np.float32)),
+        )
         weight = near[:, 0] * near[:, 1] * (np.abs(depth.take(at) - own_depth) < 6 * pixel)
         total += log_gain.take(at, 0) * weight[:, None]
         weights += weight

@@ -13,6 +13,7 @@ from ..client.job import Job
 from ..registry import Registry
 from ..scans import delight, vertex_colours
 from ..sidebar import Section, draw_note, sub_panels
+from .mask import load_black
 from .modal import SteppingOperator, Steps
 
 
@@ -51,13 +52,10 @@ class PaintVertexMask(_OnVertexColours):
 
     def execute(self, context: Context) -> set[str]:
         bpy.ops.object.mode_set(mode="VERTEX_PAINT")
-        mesh, paint = context.object.data, context.tool_settings.vertex_paint
+        mesh = context.object.data
         vertex_colours.add_mask(mesh)
         mesh.color_attributes.active_color_name = mesh.unshade.mask
-        # A white brush would seem to do nothing. The shared colour moved into each paint mode in Blender 5.0.
-        shared = (paint if bpy.app.version >= (5, 0) else context.tool_settings).unified_paint_settings
-        for colours in filter(None, (shared, paint.brush)):
-            colours.color, colours.secondary_color = (0, 0, 0), (1, 1, 1)
+        load_black(context, context.tool_settings.vertex_paint)
         return {"FINISHED"}
 
 

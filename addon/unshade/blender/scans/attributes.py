@@ -9,7 +9,7 @@ FIELDS = {"FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "FLOAT_VECTOR
 
 
 def read(elements: Any, field: str, width: int, dtype: type = np.float32) -> np.ndarray:
-    values = np.empty((len(elements), width), dtype)
+    values: np.ndarray = np.empty((len(elements), width), dtype)
     elements.foreach_get(field, values.ravel())
     return values
 

@@ -97,7 +97,7 @@ def _scan(mesh: Message, tiles: _Tiles) -> Scan:
         wears = np.minimum(slots, len(mesh["slots"]) - 1) == number
         if slot["image"] is not None:
             mapping, given = (
-                np.float32(slot["mapping"]),
+                np.array(slot["mapping"], np.float32),
                 np.nan_to_num(_array(mesh, f"uv{slot['uv_map']}"), posinf=0, neginf=0),
             )
             uv[wears] = given[loops[wears]] @ mapping[:2, :2].T + mapping[:2, 3]
