@@ -88,3 +88,18 @@ def test_small_and_narrow_photos_tile(shape):
 def test_a_photo_too_small_to_tile_is_refused():
     with pytest.raises(ValueError, match=r"200×63 pixels is too small to tile.*64"):
         delight(sunlit(63, 200), seamless=True)
+
+
+@pytest.mark.parametrize("choice", [*CHOICES, {"corners": [9, 4, 120, 10, 125, 90, 2, 95]}])
+def test_byte_order_makes_no_difference(choice):
+    photo = PHOTO * np.uint16(250)
+    swapped = photo.astype(photo.dtype.newbyteorder())
+    assert np.array_equal(delight(swapped, linear=True, **choice), delight(photo, linear=True, **choice))
+
+
+@pytest.mark.parametrize("choice", [*CHOICES, {"corners": [9, 4, 120, 10, 125, 90, 2, 95]}])
+def test_the_colour_under_transparent_pixels_has_no_say_in_what_shows(choice):
+    photos = np.stack([np.dstack([PHOTO, np.full(PHOTO.shape[:2], 255, np.uint8)])] * 2)
+    photos[0, :30, :40], photos[1, :30, :40] = (255, 0, 255, 0), 0
+    first, second = (delight(photo, **choice).astype(int) for photo in photos)
+    assert first.shape == second.shape and np.abs(first - second)[first[..., 3] > 0].max() <= 1

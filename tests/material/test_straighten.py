@@ -134,3 +134,13 @@ def test_a_periodic_picture_wraps():
     field = noise((64, 96), 2)
     shifted = warp(field, FLOAT, np.array([[1.0, 0, 50], [0, 1, -20], [0, 0, 1]]), field.shape, periodic=True)
     assert shifted == pytest.approx(np.roll(field, (20, -50), (0, 1)), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("channels", [1, 4])
+@pytest.mark.parametrize("broken", [np.nan, np.inf, -np.inf])
+def test_a_broken_pixel_takes_the_value_around_it_and_does_not_spread(broken, channels):
+    pixels = np.full((150, 200, channels), 0.5, np.float32)
+    pixels[70, 100, 0], pixels[:60, :90, 3:] = broken, 0
+    view = plan(pixels.shape, QUAD)
+    assert np.allclose(warp(pixels, FLOAT, view.to_photo, view.shape)[..., :3], 0.5)

@@ -8,9 +8,11 @@ import numpy as np
 from ..imaging import parallel
 from ..imaging.encoding import FLOAT, Encoding, Pixels, colour_channels
 from ..imaging.poisson import Field
+from ..maps import MAPS
 from ..options import SIZES, Options
 from ..pipeline.map_set import MapSet
 from . import occlusion, relief, seamless
+from .padding import padded
 from .resizing import Shape, decode_finite, encode_light, resize, resized, shape_of
 
 OF_RELIEF: dict[str, tuple[str, ...]] = {"height": ("slopes",), "ao": ("slopes",)}
@@ -31,6 +33,10 @@ def check_shape(shape: tuple[int, ...], options: Options) -> None:
 
 def finish(maps: MapSet, options: Options) -> MapSet:
     """Exactly the maps in `options`."""
+    if _is_cut(options):
+        colours = [name for name in maps.pixels if MAPS[name].content == "colour"]
+        pixels = {name: padded(maps.pixels[name], maps.encodings[name]) for name in colours}
+        maps = replace(maps, pixels=maps.pixels | pixels)
     guides = _only(maps, _guides(options))
     maps = _only(maps, _sources(options))
     if not maps.pixels:

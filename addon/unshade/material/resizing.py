@@ -119,7 +119,8 @@ def as_image(pixels: Pixels) -> "Image":
 
     rows, columns, channels = pixels.shape
     sample = {1: "uchar", 2: "ushort", 4: "float"}[pixels.itemsize]
-    return Image.new_from_memory(np.ascontiguousarray(pixels).data, columns, rows, channels, sample)
+    native = np.ascontiguousarray(pixels, pixels.dtype.name)  # libvips knows only this machine's byte order
+    return Image.new_from_memory(native.data, columns, rows, channels, sample)
 
 
 def _reduced(image: "Image", shape: Shape, extend: str) -> "Image":

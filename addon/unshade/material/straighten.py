@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..imaging import parallel, resample
 from ..imaging.encoding import Encoding, Pixels, colour_channels
-from ..imaging.inpaint import inpaint
 from . import perspective
+from .padding import padded
 from .perspective import Homography
+from .resizing import as_image
 
 MOST_GROWTH = 2.0  # the result's pixels ÷ those between the corners
 TILE = 384  # the side of a piece that is filtered alike, at most
@@ -60,11 +61,9 @@ def warp(
         return warp(pixels[..., None], encoding, to_photo, shape, periodic)[..., 0]
 
     result, colours = np.empty((shape[0], shape[1], pixels.shape[2]), pixels.dtype), colour_channels(pixels)
-    colour, alpha = np.split(pixels, [colours], axis=2)
+    colour, alpha = np.split(padded(pixels, encoding), [colours], axis=2)
     if alpha.size:
         _resample(alpha, encoding.plain, to_photo, periodic, result[..., colours:])
-        if (shown := alpha[..., 0] > 0).any() and not shown.all():
-            colour = inpaint(colour, encoding, shown)  # or what is hidden would bleed into the rim
     _resample(colour, encoding, to_photo, periodic, result[..., :colours])
     return result
 
@@ -86,24 +85,21 @@ def _resample(pixels: Pixels, encoding: Encoding, to_photo: Homography, periodic
 
         is_reduced = steps.max() > ALIASING
         is_decoded = is_reduced or encoding.is_float  # only an average of linear light keeps the brightness
-        source = encoding.decode(source) if is_decoded else np.ascontiguousarray(source, source.dtype.name)
-        image = pyvips.Image.new_from_memory(source, *(stop - start), source.shape[2], _FORMATS[source.dtype.name])
+        source = encoding.decode(source) if is_decoded else source
+        image = as_image(source)
         scale = np.ceil((stop - start) / steps) / (stop - start) if is_reduced else np.ones(2)
         if is_reduced:
             image = image.reduce(*(1 / scale), kernel="lanczos3", gap=0).copy_memory()
         # libvips has a pixel's centre at a whole number.
         to_image = np.vstack([np.column_stack([np.diag(scale), -start * scale - 0.5]), [0, 0, 1]]) @ from_tile
-        index = pyvips.Image.new_from_memory(_positions(to_image, *size), *size, 2, "float")
-        tile = np.frombuffer(image.mapim(index, interpolate=bicubic).write_to_memory(), source.dtype)
+        index = as_image(_positions(to_image, *size))
+        tile = np.frombuffer(image.mapim(index, interpolate=bicubic).write_to_memory(), source.dtype.name)
         if encoding.is_float:  # the filters overshoot at an edge, and light is never negative
             tile = tile.clip(np.fmin.reduce(source, None), np.fmax.reduce(source, None))
         result[place] = (encoding.encode(tile) if is_decoded else tile).reshape(size[1], size[0], -1)
 
     side = int(np.clip(max(result.shape[:2]) / LEAST_TILES, 32, TILE))
     parallel.each(fill, product(*(parallel.bands(length, 1, side) for length in result.shape[:2])))
-
-
-_FORMATS = {"uint8": "uchar", "uint16": "ushort", "float32": "float"}
 
 
 def _positions(homography: Homography, width: int, height: int) -> NDArray[np.float32]:
