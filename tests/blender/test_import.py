@@ -119,3 +119,10 @@ def test_a_bad_file_is_named_and_leaves_nothing(tmp_path, name):
     with pytest.raises(RuntimeError, match=name):
         bpy.ops.unshade.import_photo(filepath=str(tmp_path / name))
     assert studio.inventory() == before
+
+
+def test_an_empty_path_does_not_import_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(studio.save(tmp_path / "wall.png").parent)
+    with pytest.raises(RuntimeError, match="no photo to import"):
+        bpy.ops.unshade.import_photo(filepath="")
+    assert not bpy.data.materials

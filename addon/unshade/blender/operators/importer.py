@@ -74,6 +74,8 @@ class ImportPhoto(WithRecipe):
         return {"CANCELLED"}
 
     def steps(self, job: Job) -> Steps:
+        if not (self.filepath or self.directory):  # it would be the current folder
+            raise UnshadeError("there is no photo to import; give a filepath or a directory")
         chosen = [absolute(self.directory) / file.name for file in self.files if file.name and self.directory]
         chosen = chosen or [absolute(self.filepath or self.directory)]
         area = bpy.context.area
