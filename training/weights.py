@@ -59,6 +59,9 @@ def load_network(path: Path) -> tuple[str, Network]:
         network = NETWORKS[name]()
         network.load_state_dict(checkpoint["network"])
         return name, network
+    if path.suffixes[-2:-1] in ([".int8"], [".refiner"]):
+        whole = path.with_name(path.name.replace(".int8", "").replace(".refiner", ""))
+        raise WeightsError(f"{path} is an 8-bit copy or a part of a model; give {whole}")
     name, version, _ = _read_model(path)
     with _reading(path):
         network = migration.blank(name)

@@ -127,3 +127,14 @@ def test_stored_values_are_neither_turned_nor_converted(tmp_path, profile, is_co
 )
 def test_a_profile_that_cannot_apply_is_ignored_as_viewers_do(tmp_path, profile):
     assert error(save(tmp_path / "a.tif", COLOURS, iccprofile=profile)) < 0.01
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".avif"])
+def test_a_profile_that_names_an_hdr_curve_is_refused_and_one_that_names_another_is_applied(tmp_path, suffix):
+    def tagged(curve):
+        profile = icc_profile(pictures.ADOBE_RGB, 2) + b"cicp" + bytes([0, 0, 0, 0, 9, curve, 0, 1])
+        return save(tmp_path / f"a{suffix}", COLOURS, icc_profile=len(profile).to_bytes(4) + profile[4:])
+
+    assert read_stored(tagged(13)).is_converted
+    with pytest.raises(UnshadeError, match="HLG"):
+        read(tagged(18))

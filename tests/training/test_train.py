@@ -89,6 +89,12 @@ def test_damaged_weights_are_named(name, tmp_path):
         weights.load_network(tmp_path / name)
 
 
+@pytest.mark.parametrize("part", ["int8", "refiner", "refiner.int8"])
+def test_a_part_of_a_model_points_to_the_whole(part):
+    with pytest.raises(weights.WeightsError, match=r"give .*surface\.onnx"):
+        weights.load_network(SHIPPED.with_suffix(f".{part}.onnx"))
+
+
 def test_a_killed_run_resumes_to_the_same_weights(fresh_frames, tmp_path):
     settings = ["steps=8", "save_every=2", "echo=true", "ema_decay=0.5"]
     killed, whole = ([sys.executable, *command(fresh_frames, tmp_path / name, *settings)] for name in "ab")

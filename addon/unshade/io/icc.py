@@ -1,21 +1,25 @@
 """From a decoded file's colour space to sRGB primaries."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
 import pyvips
 
 from ..imaging.encoding import Pixels
-from .colour_spaces import ColourSpace
+from .colour_spaces import HDR_CURVES, ColourSpace
 from .picture import Refusal, Stored
 from .vips import as_array, as_image
 
 RAMP = np.linspace(0, 1, 256)
+CICP_TAG = re.compile(rb"cicp\0{4}(..)", re.DOTALL)  # the numbers of a profile's primaries and curve
 
 
 def profile_of(stored: Stored) -> bytes | None:
     """The profile that must be applied. Most photos carry one that only says sRGB, and skipping it saves a pass."""
     space = stored.space
+    if isinstance(space, bytes) and (tag := CICP_TAG.search(space)) and tag[1][1] in HDR_CURVES:
+        space = ColourSpace.numbered(tag[1][0], tag[1][1])  # its tables only stand in for that curve
     if isinstance(space, ColourSpace):
         if space.unreadable:
             raise Refusal(f"its colours are {space.unreadable}, which is not read; export it as sRGB or linear EXR")

@@ -1,5 +1,6 @@
 """Camera RAW files in, developed by LibRaw."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ DEVELOPMENT: dict[str, Any] = {
 }
 
 
-def read_header(path: Path, is_tiff: bool) -> Header:
+def read_header(path: Path) -> Header:
     try:
         import rawpy
     except ModuleNotFoundError:
@@ -26,7 +27,9 @@ def read_header(path: Path, is_tiff: bool) -> Header:
     def decode() -> Stored:
         with path.open("rb") as file, rawpy.imread(file) as raw:
             pixels = raw.postprocess(**DEVELOPMENT)
-        exif = tiff.exif_of(path) if is_tiff else {}
+        exif = {}
+        with suppress(Exception):  # some makers bend TIFF's rules or keep none, and the picture is whole without EXIF
+            exif = tiff.exif_of(path)
         # The camera's colour space is that of its JPEGs.
         return replace(vips.described(pixels, None, exif, is_converted=True), space=None)
 

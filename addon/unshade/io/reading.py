@@ -77,7 +77,7 @@ def read_header(path: Path) -> Header:
         if start[4:8] == b"ftyp" and start[8:12] in heif.BRANDS:
             return heif.read_header(path)
         if path.suffix.lower() in RAW_SUFFIXES:
-            return raw.read_header(path, start.startswith(tiff.MAGIC))
+            return raw.read_header(path)
         if header := tiff.read_header(path) if start.startswith(tiff.MAGIC) else bitmaps.read_header(path):
             return header
         raise Refusal(UNKNOWN_FORMAT)
