@@ -60,9 +60,7 @@ def prepare(
 
         view = plan(pixels.shape[:2], corners, focal_length)
         pixels, aspect, to_photo = warp(pixels, encoding, view.to_photo, view.shape), view.aspect, view.to_photo
-        masks = [
-            each if each is None else warp(each, Encoding(each.dtype, True), to_photo, view.shape) for each in masks
-        ]
+        masks = [each if each is None else warp(each, _plain(each), to_photo, view.shape) for each in masks]
     check_shape(pixels.shape[:2], options)
     return Prepared(Photo(pixels, encoding), masks[0], masks[1], aspect, to_photo, tuple(notes))
 
@@ -187,10 +185,11 @@ def relight(
     light: Light | None = None,
     inverse_depth: bool = False,
     field_of_view: float = FIELD_OF_VIEW,
+    strength: float = 1.0,
     mask: Pixels | None = None,
     linear: bool | None = None,
+    device: str = "auto",
     progress: Progress | None = None,
-    **options: Any,
 ) -> Pixels:
     """Return a street photo under another light and without cast shadows, with the shape, type and alpha of `array`.
 
@@ -199,12 +198,12 @@ def relight(
     light: six numbers, as `light_of` returns them.
     inverse_depth: `depth` holds 1 ÷ distance, or disparity.
     field_of_view: in degrees, across the photo's longer side.
-    The rest is as for `delight`.
+    The rest is as for `decompose`.
     """
     if light_from is not None and light is not None:
         raise ValueError("both light_from and light are given; pass one of them")
     array, depth = np.asarray(array), np.asarray(depth)
-    chosen = Options("scene", **options)
+    chosen = Options("scene", strength=strength, device=device)
     encoding, near = Encoding.of(array, linear), inverse_depth_of(depth, inverse_depth)
     check_proportions(depth.shape, with_channels(array).shape)
     if light is None:
@@ -235,6 +234,10 @@ def _checked(name: str, mask: Pixels | None, pixels: Pixels) -> Pixels | None:
             f"the {name}'s shape is {mask.shape}; it must be the photo's height × width, {pixels.shape[:2]}"
         )
     return mask
+
+
+def _plain(mask: Pixels) -> Encoding:
+    return FLOAT if mask.dtype == bool else Encoding.of(mask, linear=True)
 
 
 def _like(array: Pixels, name: str, pixels: Pixels) -> Pixels:

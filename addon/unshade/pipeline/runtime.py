@@ -64,7 +64,8 @@ def _loaded(path: Path, device: str, threads: int) -> Network:
     name = candidates(device)[0]
     if name == "cpu":
         path = int8_path(path) if int8_path(path).exists() else path
-        with _blaming(f"{path}: the model file is missing or damaged; install Unshade again"):
+        remedy = "check UNSHADE_MODELS" if os.environ.get("UNSHADE_MODELS") else "install Unshade again"
+        with _blaming(f"{path}: the model file is missing or damaged; {remedy}"):
             return _opened(path, name, threads)
     on_cpu, network = _loaded(path, "cpu", threads), None  # raises if the fault is the file's
 
