@@ -6,7 +6,7 @@ import pytest
 from unshade.blender import command
 from unshade.blender.scans import files
 
-from tests.support.scan_objects import colours, levels, shown_texture, textured, vertex_coloured
+from tests.support.scan_objects import colours, image_of, levels, shown_texture, textured, vertex_coloured
 from tests.support.scans import Ball, error_left
 
 BALL = Ball()
@@ -68,3 +68,19 @@ def test_no_file_is_replaced_unasked_and_a_scans_own_never(tmp_path, capsys):
         assert run(*arguments) == 1
         assert cause in capsys.readouterr().err
         assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("suffix", ["gltf", "obj"])
+def test_a_scans_other_maps_come_along_under_new_names(tmp_path, suffix):
+    tree = textured(BALL, tmp_path).active_material.node_tree
+    node = tree.nodes.new("ShaderNodeTexImage")
+    node.image = image_of(BALL.truth, tmp_path / "glow.png")
+    shader = tree.nodes["Principled BSDF"]
+    shader.inputs["Emission Strength"].default_value = 1
+    tree.links.new(node.outputs["Color"], shader.inputs["Emission Color"])
+    (folder := tmp_path / "scan").mkdir()
+    files.FORMATS[".gltf"].write(str(folder / "scan.gltf"))
+    assert run(folder / "scan.gltf", "-o", folder / f"clean.{suffix}") == 0
+    assert sorted(path.name for path in folder.glob("clean*.png")) == ["clean_glow.png", "clean_texture_albedo.png"]
+    shader = reopened(folder / f"clean.{suffix}").active_material.node_tree.nodes["Principled BSDF"]
+    assert (levels(shader.inputs["Emission Color"].links[0].from_node.image) == BALL.truth).all()

@@ -18,6 +18,7 @@ Progress = Callable[[float], None]
 LIT = 0.05  # the quantile of the network's log gain that is taken for full light
 SHADED = 0.02  # the share of the nodes that it must find dark, for a search for shadows of unscanned things
 BENEFITS = (0.005, 0.009)  # falls of the loss: below the first the scan is unlit, and from the second it is lit
+LEVEL, LEVEL_SHARE = np.cos(np.radians(15)), 0.01  # of the nodes that must be so level and lit, to stand for a card
 UNCLIPPED = 0.99  # the share of the surface that must stay under white
 
 
@@ -54,7 +55,7 @@ class LightFinder:
         exposure = fitted.exposure(surface, slice(None))
         cosine = np.maximum(cosine, exposure)  # a wide sun reaches past the terminator
         around = fitted.ambient(sky, bounce)
-        card = fitted.on_card(float(np.median(grey(around + exposure[:, None] * fitted.sun)[pairs.nodes])))
+        card = _full_light(fitted, (around + exposure[:, None] * fitted.sun)[pairs.nodes], surface.normals[pairs.nodes])
         return Lighting(around / card, cosine[:, None] * (fitted.sun / card), exposure / (cosine + 1e-6))
 
     def _snapped(self, lighting: Lighting, suspect: Flags | None = None) -> Lighting:
@@ -101,3 +102,10 @@ class LightFinder:
         seen = self.colours[self.pairs.nodes]
         before, after = (brightest_channel(each[None])[0] for each in (seen, seen * np.exp(log_gain[self.pairs.nodes])))
         return log_gain - np.float32(np.log(max(np.quantile(after / np.maximum(before, 1), UNCLIPPED), 1)))
+
+
+def _full_light(fitted: daylight.Daylight, light: Floats, normals: Floats) -> Floats:
+    """On a level card. It takes its colour from the scan's own level, well-lit parts, so that those keep theirs."""
+    card = fitted.on_card(float(np.median(grey(light))))
+    is_card = (normals[:, 2] > LEVEL) & (np.abs(np.log(grey(light) / grey(card))) < 0.25)
+    return np.median(light[is_card], 0) if is_card.mean() > LEVEL_SHARE else card

@@ -15,6 +15,7 @@ PLATEAU = 0.45  # the most by which the log gain varies over paint, as its devia
 GREEN = np.cross(WARM, np.full(3, 3**-0.5))  # the way in which daylight does not vary, as a unit of log chroma
 TINTED = 0.15  # a step of this much along it is no shadow's
 FEW_TRIANGLES = 40
+LEAST_SHARE_IF_ROUGH = 0.015
 LEAST_SHARES = (0.001, 0.03)
 """Of the nodes, on many triangles and on few. A smaller region may be the shade of relief that the mesh lacks."""
 
@@ -42,6 +43,7 @@ def is_paint(
     is_large = share > np.where(_triangle_counts(surface, region) > FEW_TRIANGLES, *LEAST_SHARES)
     if rough:  # then shade can be anywhere. It deepens towards its middle, where paint is a plateau
         count, total, squares = (np.bincount(region, log_gain**power) for power in (0, 1, 2))
+        is_large &= share > LEAST_SHARE_IF_ROUGH
         is_unexplained &= squares * count < (1 + PLATEAU**2) * total**2
     is_tinted = np.abs(_fall(pairs, region, pairs.ratios @ GREEN)) > TINTED
     return is_dark & (is_large & (is_unexplained | is_tinted))[region]

@@ -13,7 +13,7 @@ from .regions import local_mean
 from .scan import Flags, Floats, dot, grey
 from .surface import Surface
 
-BAND, SURROUNDINGS = 0.035, 0.06  # of the scan's size: the width of an edge's doubt, and where its albedo is learnt
+BAND, SURROUNDINGS = 0.024, 0.04  # of the scan's size: the width of an edge's doubt, and where its albedo is learnt
 SHARES = np.array([0, 0.12, 0.3, 0.6, 1], np.float32)  # of the sun, that a node may turn out to get
 SHARES_PRIOR = np.array([0.44, 0.04, 0.04, 0.04, 0.44], np.float32)
 COHERENCE = 2.0  # a node and its neighbours count as this many observations

@@ -16,13 +16,14 @@ class Format:
     write: Callable[[str], object]
     holds_textures: bool = True
     needs_texture_files: bool = False
-    """Its exporter passes over a packed image."""
+    """Its exporter passes over a packed image, or names the copy as the scan's own is named."""
 
 
 def _gltf(kind: str) -> Format:
     return Format(
         lambda path: bpy.ops.import_scene.gltf(filepath=path),
-        lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format=kind, export_extras=False),
+        lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format=kind),
+        needs_texture_files=kind != "GLB",
     )
 
 
@@ -77,16 +78,14 @@ def write(path: Path, scratch: Path) -> None:
     trees = [material.node_tree for material in bpy.data.materials if material.node_tree]
     nodes = [node for tree in trees for node in tree.nodes if node.type == "TEX_IMAGE" and node.image]
     images = dict.fromkeys(node.image for node in nodes if any(output.is_linked for output in node.outputs))
-    albedos = [image for image in images if image.unshade.role == "albedo"]
-    for image in images:
-        if image.size[0] and (image in albedos or kind.needs_texture_files):
-            label = "albedo" if albedos == [image] else bpy.path.clean_name(Path(image.name).stem)
+    for image in images if kind.needs_texture_files else ():
+        if image.size[0] and not image.unshade.format:  # the hooks in `exporters` see to the albedos
+            label = bpy.path.clean_name(Path(image.name).stem)
             _unpack(image, path.parent if path.suffix.lower() == ".obj" else scratch, f"{path.stem}_{label}")
     kind.write(str(path))
 
 
 def _unpack(image: bpy.types.Image, folder: Path, stem: str) -> None:
-    """Blender compresses it, which a packed albedo is not."""
     suffix = {"JPEG": ".jpg", "OPEN_EXR": ".exr"}.get(image.file_format, ".png")
     names = (f"{stem}{f'_{number}' if number > 1 else ''}{suffix}" for number in range(1, 10_000))
     path = next(folder / name for name in names if not (folder / name).exists())
