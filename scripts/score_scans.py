@@ -1,14 +1,13 @@
 """De-light the generator's scans, score them against their true albedo, and draw the manual's picture.
 
 python -m datagen.launch scans --out DIR --count 18 --size 768
-python scripts/score_scans.py DIR
+python -m scripts.score_scans DIR
 """
 
 from pathlib import Path
 
 import bpy
 import numpy as np
-import sheets
 import unshade
 from unshade.blender.properties import map_of
 from unshade.blender.scans import files
@@ -20,6 +19,8 @@ from unshade.scans.scan import Floats, perpendiculars, unit, uv_areas
 
 from datagen.dataset import read_index
 from datagen.frames import read_frame
+
+from . import sheets
 
 SAMPLES = 50_000
 SIDE = 300

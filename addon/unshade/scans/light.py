@@ -43,8 +43,8 @@ class LightFinder:
             light, residual = self._seen(lighting, part(progress, 0.7, 1))
         rough = paint.is_rough(self.pairs, grey(residual))
         is_paint = self._is_paint(grey(residual), lighting, paint.DARK if rough else paint.FAINT, rough)
-        kept = np.minimum(4 * self._spread(is_paint), 1)
-        return self._under_white(residual * (1 - kept[:, None]) - np.log(light))
+        weight = np.maximum(1 - 4 * self._spread(is_paint), 0) * paint.credibility(self.pairs, grey(residual))
+        return self._under_white(residual * weight[:, None] - np.log(light))
 
     def _fitted(self, is_open: Flags) -> Lighting:
         """`is_open` is false where something that was not scanned hides the sun."""

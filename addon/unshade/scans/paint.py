@@ -10,6 +10,7 @@ from .surface import Surface
 
 DARK, FAINT = 0.3, 0.12  # log gains from which a node belongs to a dark region
 ROUGH = 0.015  # the log gain's usual step between a pair, from which the mesh is missing relief or lamps
+SLIGHT, VERY_ROUGH = 0.25, (0.045, 0.09)  # a log gain that is ignored, and the steps over which that ends
 UNEXPLAINED = 0.3  # the share of a region's log gain that no shadow could account for, if it is paint
 PLATEAU = 0.45  # the most by which the log gain varies over paint, as its deviation ÷ its mean
 GREEN = np.cross(WARM, np.full(3, 3**-0.5))  # the way in which daylight does not vary, as a unit of log chroma
@@ -22,7 +23,17 @@ LEAST_SHARES = (0.001, 0.03)
 
 def is_rough(pairs: Pairs, log_gain: Floats) -> bool:
     """Whether the network finds light nearly everywhere, and not just in a few regions."""
-    return bool(np.median(np.abs(pairs.across(log_gain[pairs.nodes]))) > ROUGH)
+    return _roughness(pairs, log_gain) > ROUGH
+
+
+def credibility(pairs: Pairs, log_gain: Floats) -> Floats:
+    """From 0 to 1. Where the fitted light leaves little, a slight gain is more often a pale top than light."""
+    slight = np.float32(np.interp(_roughness(pairs, log_gain), VERY_ROUGH, (SLIGHT, 1e-6)))
+    return np.clip(np.abs(log_gain) / slight - 1, 0, 1)
+
+
+def _roughness(pairs: Pairs, log_gain: Floats) -> float:
+    return float(np.median(np.abs(pairs.across(log_gain[pairs.nodes]))))
 
 
 def is_paint(
