@@ -77,7 +77,8 @@ def figures(uv: Floats, *textures: Linear) -> str:
     left, given = (np.abs(each * truth.mean() / each.mean() - truth).mean() for each in (after, before))
     if given < 1 / 255:
         return f"change {np.abs(after - before).mean():.3f}"
-    markings = np.polyfit(*(np.log(each.mean(1) + 0.02) for each in (truth, after)), 1)[0]
+    true_tones, tones = (np.log(each.mean(1) + 0.02) for each in (truth, after))
+    markings = np.polyfit(true_tones, tones, 1)[0]
     return f"error {left / given:.2f}  markings {markings:.2f}"
 
 

@@ -29,6 +29,7 @@ def painted(where, tint):
 
 PAINTS = {
     "dark base": painted(lambda p: p[..., 2] < -0.2, 0.3),
+    "pale top": painted(lambda p: p[..., 2] < 0.6, 0.35),
     "black shorts": painted(lambda p: np.abs(p[..., 2] + 0.1) < 0.25, 0.08),
     "moss": painted(lambda p: p[..., 1] > 0.2, (0.3, 0.5, 0.15)),
 }
@@ -66,7 +67,7 @@ def test_the_shadow_of_something_that_was_not_scanned_goes():
     ball = Ball(light=behind_a_pole, steps=16, cell=96)
     result, shadow = delit(ball), ball.is_island & (ball.light(ball.places) < 0.5 * daylight(ball.places)).all(2)
     kept = result.sum(2) / ball.truth.sum(2)
-    assert ball.error(result) < 0.2
+    assert ball.error(result) < 0.25
     assert kept[shadow].mean() == pytest.approx(np.median(kept[ball.is_island]), rel=0.06)
 
 

@@ -3,7 +3,7 @@
 import textwrap
 from typing import ClassVar
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Panel, PropertyGroup, UILayout
 
 EDITORS = {"VIEW_3D": "view_3d", "IMAGE_EDITOR": "image_editor", "NODE_EDITOR": "shader_editor"}
 CHARACTER_WIDTH = 7  # pixels at a scale of 1; Blender cuts a label short rather than wrap it
@@ -31,6 +31,14 @@ def sub_panels(*sections: type[Section]) -> list[type[Panel]]:
         for section in sections
         for editor in section.editors
     ]
+
+
+def draw_strength(layout: UILayout, record: PropertyGroup) -> None:
+    """With Show Original, which overrides it."""
+    row = layout.row()
+    row.active = not record.show_photo
+    row.prop(record, "strength")
+    layout.prop(record, "show_photo", toggle=True, icon="ARROW_LEFTRIGHT")
 
 
 def draw_note(layout: UILayout, context: Context, text: str) -> None:

@@ -42,7 +42,11 @@ class LightFinder:
             lighting = shaded
             light, residual = self._seen(lighting, part(progress, 0.7, 1))
         rough = paint.is_rough(self.pairs, grey(residual))
-        is_paint = self._is_paint(grey(residual), lighting, paint.DARK if rough else paint.FAINT, rough)
+        least, total = paint.DARK if rough else paint.FAINT, grey(lighting.total)
+        is_paint = self._is_paint(grey(residual), lighting, least, rough)
+        # Likewise a pale region, which only sun that the tracing missed could account for.
+        in_sun = grey(lighting.ambient + lighting.sun)
+        is_paint |= paint.is_paint(self.surface, self.pairs, -grey(residual), in_sun, total, least, rough)
         weight = np.maximum(1 - 4 * self._spread(is_paint), 0) * paint.credibility(self.pairs, grey(residual))
         return self._under_white(residual * weight[:, None] - np.log(light))
 

@@ -12,7 +12,7 @@ from ...errors import UnshadeError
 from ..client.job import Job
 from ..registry import Registry
 from ..scans import delight, vertex_colours
-from ..sidebar import Section, draw_note, sub_panels
+from ..sidebar import Section, draw_note, draw_strength, sub_panels
 from .mask import load_black
 from .modal import SteppingOperator, Steps
 
@@ -94,10 +94,7 @@ class VertexColours(Section):
     def draw(self, context: Context) -> None:
         layout, record = self.layout, context.object.data.unshade
         layout.enabled = context.mode != "EDIT_MESH"
-        row = layout.row()
-        row.active = not record.show_photo
-        row.prop(record, "strength")
-        layout.prop(record, "show_photo", toggle=True, icon="ARROW_LEFTRIGHT")
+        draw_strength(layout, record)
         row = layout.row(align=True)
         row.operator(PaintVertexMask.bl_idname, icon="BRUSH_DATA")
         if record.mask:

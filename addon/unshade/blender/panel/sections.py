@@ -13,7 +13,7 @@ from ..operators.maps import RemoveMaps
 from ..operators.mask import PaintMask, RemoveMask
 from ..properties import MATERIAL_MAPS
 from ..scans.delight import is_scan
-from ..sidebar import Section, draw_note
+from ..sidebar import Section, draw_note, draw_strength
 
 
 class MaterialSection(Section):
@@ -36,11 +36,7 @@ class Retouch(MaterialSection):
     bl_order: ClassVar[int] = 20
 
     def draw_controls(self, layout: UILayout, context: Context, nodes: PhotoNodes) -> None:
-        record = nodes.albedo.unshade
-        row = layout.row()
-        row.active = not record.show_photo
-        row.prop(record, "strength")
-        layout.prop(record, "show_photo", toggle=True, icon="ARROW_LEFTRIGHT")
+        draw_strength(layout, nodes.albedo.unshade)
         row = layout.row(align=True)
         row.operator(PaintMask.bl_idname, icon="BRUSH_DATA")
         if nodes.mask:

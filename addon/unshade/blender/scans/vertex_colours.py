@@ -13,6 +13,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Depsgraph, Material, Mesh, Node, Object, PropertyGroup, Scene
 
 from ...errors import UnshadeError
+from ...options import MAX_STRENGTH
 from . import attributes
 
 FORMAT = 1
@@ -35,10 +36,10 @@ class MeshRecord(PropertyGroup):
     mask: StringProperty(description="The colour attribute that protects it where it is black")
     strength: FloatProperty(
         name="Strength",
-        description="How much of the light to remove",
+        description="How much of the light to remove. Above 1 exaggerates",
         default=1,
         min=0,
-        max=1,
+        max=MAX_STRENGTH,
         subtype="FACTOR",
         options=set(),
         update=_strength_changed,
