@@ -50,10 +50,10 @@ class Refiner(Part):
         for_log_gain = torch.cat([log_gain, head["on_fine"], 0.3 * head["detail"]], 1) * gate
 
         head = self.head_for_maps(x)
-        offset, detail = head["offset"], head["detail"]
+        offset, details = head["offset"], [0.3 * head["detail"]]
         if self.suppresses_stipple:
-            offset, detail = _without_stipple(offset, detail, prior_maps[:, :2])
-        for_maps = [prior_maps + 0.3 * offset, head["on_grey"], 0.3 * detail]
+            offset, details = _without_stipple(offset, head["detail"], prior_maps[:, :2])
+        for_maps = [prior_maps + 0.3 * offset, head["on_grey"], *details]
         if self.stops_at_coefficients:
             return torch.cat([for_log_gain, *for_maps], 1), fine
 
@@ -66,13 +66,15 @@ def _at_full_size(coefficients: Tensor) -> tuple[Tensor, Tensor]:
     return upsampled(coefficients[:, :SMOOTH], 4), functional.pixel_shuffle(coefficients[:, SMOOTH:], 4)
 
 
-def _without_stipple(offset: Tensor, detail: Tensor, tilt: Tensor) -> tuple[Tensor, Tensor]:
+def _without_stipple(offset: Tensor, detail: Tensor, tilt: Tensor) -> tuple[Tensor, list[Tensor]]:
     """On real photos the pixel shuffle repeats a pattern from block to block, and embosses a camera's grain.
 
     What neighbouring blocks share is taken out of the detail, and the rest fades where the U-Net saw no relief.
     """
     blurred = partial(functional.avg_pool2d, kernel_size=5, stride=1, padding=2)
-    shared = blurred(detail)
+    of_normal, of_roughness = detail.split([32, 16], 1)
+    shared = blurred(of_normal)
     relief = blurred((tilt - blurred(tilt)).square().sum(1, keepdim=True))
-    means = torch.cat([block.sum(1, keepdim=True) / 16 for block in shared.split(16, 1)], 1)
-    return offset + means, (detail - shared) * (relief / (relief + FAINT**2))
+    means = [block.sum(1, keepdim=True) / 16 for block in shared.split(16, 1)]
+    kept = (of_normal - shared) * (0.3 * relief / (relief + FAINT**2))
+    return offset + torch.cat([*means, 0 * relief], 1), [kept, 0.3 * of_roughness]

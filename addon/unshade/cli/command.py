@@ -13,6 +13,7 @@ from ..io.console import say
 def run() -> NoReturn:
     """As a whole process. Every file is closed by the end, so it skips the libraries' teardown."""
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that loading needs
     status = main()
     sys.stdout.flush()
     os._exit(status)

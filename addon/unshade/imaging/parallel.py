@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-BAND = 1 << 15  # pixels that are worked on at a time, so that temporaries stay in the cache
+BAND = 1 << 16  # pixels that are worked on at a time, so that temporaries stay in the cache
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
