@@ -33,13 +33,13 @@ def correction(
     # Once the shadow itself is gone, what has no edge to speak of is the material's own colour, or a stain.
     if missed and not (is_explained and missed.penumbra == matte.PENUMBRAS[-1]):
         fixed, shade = outline.without(missed, fixed, stroke, periodic), np.maximum(shade, missed.shade)
-    stained, nearness = stroke, reach / 2
+    stained, vicinity = stroke, reach / 2
     if seen and is_explained:
         # The lit ground that the stroke also covers is sound, and a nearer guide than what lies around it.
-        stained, nearness = stroke & (filters.blur(shade, 4 + seen.penumbra, periodic) > 0.05), reach / 6
+        stained, vicinity = stroke & (filters.blur(shade, 4 + seen.penumbra, periodic) > 0.05), reach / 6
     sound = (around | stroke) & ~stained
     alike = _likeness(fixed[:colours], stained, sound, periodic)
-    fixed = _without_stains(fixed, stained * alike, sound * alike, reach, nearness, periodic)
+    fixed = _without_stains(fixed, stained * alike, sound * alike, reach, vicinity, periodic)
 
     broad = filters.blur(fixed, GRAIN_SIZE, periodic)
     gain: Planes = (
@@ -65,10 +65,10 @@ def _likeness(colour: Planes, stained: Region, sound: Region, periodic: bool) ->
 
 
 def _without_stains(
-    planes: Planes, stained: Planes, sound: Planes, reach: float, nearness: float, periodic: bool
+    planes: Planes, stained: Planes, sound: Planes, reach: float, vicinity: float, periodic: bool
 ) -> Planes:
-    """Broad deviations from the sound ground within `nearness` go, as far as they exceed that ground's own."""
-    usual, level = (filters.spread(planes * sound, sound, max(sigma, 8), periodic) for sigma in (nearness, 2 * reach))
+    """Broad deviations from the sound ground within `vicinity` go, as far as they exceed that ground's own."""
+    usual, level = (filters.spread(planes * sound, sound, max(sigma, 8), periodic) for sigma in (vicinity, 2 * reach))
     natural, both = (planes - level) * sound, stained + sound
     for size, excused in STAINS:
         sigma = max(size * reach, 3)
