@@ -80,6 +80,8 @@ def test_the_u_nets_work_changes_smoothly_with_the_photos_size():
     )
     assert np.abs(np.diff(np.log(work))).max() < np.log(1.45)
     assert schedule.last_views((4000, 4000), "full") == [(1, 1)]
+    with pytest.raises(ValueError, match="past the limit of 8192×8192 for full detail"):
+        schedule.last_views((9000, 8000), "full")
 
 
 @pytest.mark.parametrize("size", [(20, 30), (150, 170), (203, 277)])

@@ -52,17 +52,15 @@ class Passes:
     def __init__(self, photo: Photo, model: Model, options: Options, progress: Progress | None = None) -> None:
         self.photo, self.model, self.spec, self.periodic = photo, model, options.spec, options.tileable
         self.is_flat, self.progress = photo.is_one_colour(), progress
-        self.views = schedule.last_views(photo.shape, options.detail)
-        self.reduction = self.views[0][0]
-        last = resample.shrunk_shape(photo.shape, self.reduction)
+        views = schedule.last_views(photo.shape, options.detail)
+        self.reduction = views[0][0]
+        (last, _), *self.other_views = ((resample.shrunk_shape(photo.shape, by), weight) for by, weight in views)
         self.pyramid = [photo.resized(last, self.periodic)]  # smallest first
         for shape in schedule.earlier_shapes(last):
             self.pyramid.insert(0, resample.resize(self.pyramid[0], shape, self.periodic, axis=1))
         self.is_refined = last != photo.shape
-        self._total = sum(picture[0].size for picture in self.pyramid) + self.is_refined * REFINER_COST * prod(
-            photo.shape
-        )
-        self._total += sum(prod(resample.shrunk_shape(photo.shape, reduction)) for reduction, _ in self.views[1:])
+        shapes = [picture.shape[1:] for picture in self.pyramid] + [shape for shape, _ in self.other_views]
+        self._total = sum(map(prod, shapes)) + self.is_refined * REFINER_COST * prod(photo.shape)
         self._finished = 0.0
 
     def preview(self) -> Pass:
@@ -78,12 +76,8 @@ class Passes:
         for picture in self.pyramid[1:]:
             guide, seen = np.concatenate([result, seen]), logarithm(picture, photo.exposure)
             result = self._run(seen, guide, (), self._done)
-        for reduction, weight in self.views[1:]:
-            picture = (
-                last
-                if reduction == self.reduction
-                else photo.resized(resample.shrunk_shape(photo.shape, reduction), periodic)
-            )
+        for shape, weight in self.other_views:
+            picture = last if shape == last.shape[1:] else photo.resized(shape, periodic)
             other = self._run(logarithm(picture, photo.exposure), guide, self.spec.mirrors[1], self._done)
             result += (resample.resize(other, last.shape[1:], periodic, axis=1) - result) * np.float32(weight)
         for plane, feature in zip(result[FEATURES, None], self.spec.features, strict=True):

@@ -16,6 +16,7 @@ SLACK = 1.3  # a pass that would be within this factor of the first is left out
 
 NATIVE, HALVED, QUARTERED, SINGLE = 768, 1024, 1500, 1850
 """The photo's sides at which the last pass stops being at full size, reaches a half, a quarter, and has one view."""
+LARGEST_FULL = 8192  # full detail holds the whole result in floats, at about 70 bytes a pixel
 
 
 def last_views(shape: tuple[int, int], detail: str) -> list[tuple[float, float]]:
@@ -25,6 +26,9 @@ def last_views(shape: tuple[int, int], detail: str) -> list[tuple[float, float]]
     mirrored view halves the noise that comes from where the U-Net's strides happen to fall.
     """
     side = sqrt(prod(shape))
+    if detail == "full" and side > LARGEST_FULL:
+        size = f"{shape[1]}×{shape[0]} pixels is past the limit of {LARGEST_FULL}×{LARGEST_FULL}"
+        raise ValueError(f"{size} for full detail; choose fast, or scale it down")
     if detail == "full" or side <= HALVED:
         return [(1 if detail == "full" else float(np.interp(side, [NATIVE, HALVED], [1, 2])), 1)]
     if side < QUARTERED:

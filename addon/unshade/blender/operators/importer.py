@@ -17,6 +17,7 @@ from bpy.types import Context, Event, FileHandler, Image, Material, Menu, Operat
 
 from ...errors import UnshadeError
 from ...io.suffixes import PHOTO_SUFFIXES
+from ...models import MODELS
 from ..client import previews
 from ..client.delighting import Result, delight
 from ..client.job import Job
@@ -130,7 +131,7 @@ def draw_options(layout: UILayout, context: Context, with_shape: bool = True) ->
     options = context.scene.unshade
     layout.row().prop(options, "model", expand=True)
     column = layout.column()
-    if options.model == "surface":
+    if "normal" in MODELS[options.model].maps:
         column.prop(options, "whole_material")
     column.prop(options, "tileable")
     if with_shape:
