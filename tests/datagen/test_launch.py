@@ -11,7 +11,9 @@ from datagen.settings import Settings
 
 
 def test_presets_load_and_options_override_them():
-    assert {name: launch.load(name, {})[0].kind for name in launch.PRESETS} == {k: k for k in ("streets", "surfaces")}
+    assert {name: launch.load(name, {})[0].kind for name in launch.PRESETS} == {
+        k: k for k in ("scans", "streets", "surfaces")
+    }
     settings, count = launch.load("streets", {"size": 64, "count": 3})
     assert (settings.resolution, settings.suns, count) == ((64, 48), 3, 3)
 

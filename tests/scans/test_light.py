@@ -116,3 +116,16 @@ def test_one_triangle_of_one_colour_comes_back_as_it_was(dtype, level):
     result = DelitScan(scan, [Texture(pixels, encoding), Texture(pixels, encoding)], unshade.delight)
     for number in (0, 1):  # no face lies on the second
         np.testing.assert_allclose(result.texture(number), pixels, rtol=0.01)
+
+
+def test_a_shadow_on_flat_ground_goes_though_the_mesh_explains_none_of_it():
+    square, triangles = (
+        np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], np.float32),
+        np.array([[0, 1, 2], [0, 2, 3]]),
+    )
+    x, y = np.mgrid[0:1:192j, 0:1:192j]
+    truth = np.float32(stone(np.dstack([x, y, x * 0]) * 4))
+    shade = np.interp(x + 0.5 * y + 0.03 * np.sin(20 * y), (0.85, 0.88), (0, 1))[..., None]
+    lit = SRGB.encode(np.float32(truth * (1 - shade * [0.8, 0.76, 0.68])))
+    scan = Scan(square, triangles, np.zeros(2, int), square[triangles, :2])
+    assert error_left(delit(None, scan, Texture(lit, SRGB)), lit, SRGB.encode(truth)) < 0.2

@@ -15,6 +15,8 @@ from .surface import Surface
 
 Progress = Callable[[float], None]
 
+LEAST_PAIRS = 8
+EXPLAINED = 0.6  # of a shadow's depth, by the sun that it blocks
 LIT = 0.05  # the quantile of the network's log gain that is taken for full light
 SHADED = 0.02  # the share of the nodes that it must find dark, for a search for shadows of unscanned things
 BENEFITS = (0.005, 0.009)  # falls of the loss: below the first the scan is unlit, and from the second it is lit
@@ -33,10 +35,10 @@ class LightFinder:
 
     def log_gain(self, progress: Progress) -> Floats:
         """Nodes × RGB."""
-        if not len(self.pairs.ratios) or not self.colours.any():
+        if len(self.pairs.ratios) < LEAST_PAIRS or not self.colours.any():
             return np.zeros_like(self.colours)
         self.sky, self.bounce = ambient(self.surface, self.colours, part(progress, 0, 0.2))
-        lighting = self._snapped(self._fitted(np.ones(self.surface.count, bool)))
+        lighting = self._snapped(self._fitted(self.pairs, np.ones(self.surface.count, bool)))
         light, residual = self._seen(lighting, part(progress, 0.3, 0.6))
         if shaded := self._with_unscanned_shadows(lighting, light, residual):
             lighting = shaded
@@ -50,9 +52,9 @@ class LightFinder:
         weight = np.maximum(1 - 4 * self._spread(is_paint), 0) * paint.credibility(self.pairs, grey(residual))
         return self._under_white(residual * weight[:, None] - np.log(light))
 
-    def _fitted(self, is_open: Flags) -> Lighting:
+    def _fitted(self, pairs: Pairs, is_open: Flags) -> Lighting:
         """`is_open` is false where something that was not scanned hides the sun."""
-        surface, pairs = self.surface, self.pairs
+        surface = self.surface
         sky, bounce = (surface.interpolated(values) for values in (self.sky, self.bounce))
         fitted = daylight.fit(surface, pairs, sky[pairs.nodes], bounce[pairs.nodes], is_open[pairs.nodes])
         cosine = np.maximum(dot(surface.normals, fitted.direction), 0)
@@ -76,10 +78,19 @@ class LightFinder:
     def _with_unscanned_shadows(self, lighting: Lighting, light: Floats, residual: Floats) -> Lighting | None:
         """They spoil the first fit, so it is made again without the sun where the network sees shade."""
         nodes, darkness = self.pairs.nodes, grey(residual)
-        is_dark = darkness > np.quantile(darkness[nodes], LIT) + paint.DARK
+        darkness = darkness - np.quantile(darkness[nodes], LIT)
+        is_dark = darkness > paint.DARK
         if is_dark[nodes].mean() < SHADED:
             return None
-        refitted = self._fitted(~is_dark)
+        # A penumbra is neither lit nor shaded, and would make the sun seem weak.
+        depth = np.median(darkness[is_dark])
+        if len((clear := self.pairs.among(np.abs(darkness / depth - 0.5) > 0.3)).ratios) < LEAST_PAIRS:
+            return None
+        refitted = self._fitted(clear, darkness < depth / 2)
+        # On a scan that seemed unlit, a sun whose loss is not what darkens these nodes was made up to explain paint.
+        explained = np.median(np.log(grey(refitted.total) / grey(refitted.ambient))[darkness > depth / 2])
+        if explained < EXPLAINED * depth and self.pairs.benefit(lighting.total) < BENEFITS[1]:
+            return None
         # How much darker the network finds each node than it would be if nothing unscanned were in the way.
         darkness = darkness + np.log(grey(refitted.total) / grey(light))
         darkness -= np.median(darkness[nodes][~is_dark[nodes]])
@@ -111,5 +122,6 @@ class LightFinder:
 def _full_light(fitted: daylight.Daylight, light: Floats, normals: Floats) -> Floats:
     """On a level card. It takes its colour from the scan's own level, well-lit parts, so that those keep theirs."""
     card = fitted.on_card(float(np.median(grey(light))))
+    card = card * min(1, float(np.quantile(grey(light), 0.99) / grey(card)))  # nothing is known of brighter light
     is_card = (normals[:, 2] > LEVEL) & (np.abs(np.log(grey(light) / grey(card))) < 0.25)
     return np.median(light[is_card], 0) if is_card.mean() > LEVEL_SHARE else card

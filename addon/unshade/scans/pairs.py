@@ -4,7 +4,7 @@ Most pairs have much the same albedo, so their ratio is the light's. Those acros
 a robust loss ignores. A fit to the colours themselves would take a dark base under a pale top for shade.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,11 @@ class Pairs:
         first, second = np.concatenate(ends, 1)
         logarithm = np.log(colours[nodes] + FLOOR * colours[nodes].mean() + 1e-12)
         return cls(nodes, first, second, logarithm[first] - logarithm[second])
+
+    def among(self, is_in: Flags) -> "Pairs":
+        """Those with both ends on such nodes."""
+        kept = is_in[self.nodes[self.first]] & is_in[self.nodes[self.second]]
+        return replace(self, first=self.first[kept], second=self.second[kept], ratios=self.ratios[kept])
 
     def across(self, values: Floats) -> Floats:
         return values.take(self.first, 0) - values.take(self.second, 0)

@@ -17,7 +17,7 @@ MOST_NODES = 900_000  # that subdivision aims for
 SHORTEST_EDGE = 2.0  # texels
 TEXELS_PER_NODE = 0.3  # ÷ the longest edge squared
 COARSE_NODES = 15_000  # enough for the sky's light, which is soft
-RAY_OFFSET = 2e-4  # of the scan's size
+RAY_OFFSET, LEAST_OFFSET = 2e-4, 1e-6  # of the scan's size, and of its bounds, where floats run out
 
 
 class Surface:
@@ -44,7 +44,7 @@ class Surface:
         self.faces, self.count = faces, count
         self.points, self.normals = self.interpolated(points), unit(self.interpolated(normals))
         self.size = size_of(self.points)
-        self.origins = self.points + self.normals * np.float32(RAY_OFFSET)
+        self.origins = self.points + self.normals * np.float32(max(RAY_OFFSET * self.size, LEAST_OFFSET))
         """Where rays start from."""
         self.rays = RayCaster(self.points, faces.nodes)
         self.graph = Graph(faces.nodes, count)
