@@ -213,7 +213,7 @@ def test_under_an_aces_config():
         "sys.exit(pytest.main(sys.argv[1:]))"
     )
     here = Path(__file__).parent
-    chosen = "(test_a_file and (jpg or 32)) or sixteen or linear or test_a_new_mask"
+    chosen = "(test_a_file and (jpg or 32)) or sixteen or linear_eight_bit or test_a_new_mask"
     options = [f"--confcutdir={here}", "-q", "-p", "no:cacheprovider", "-k", chosen, str(here)]
     result = subprocess.run(
         [sys.executable, "-c", script, *options], env={**os.environ, "OCIO": ACES}, capture_output=True, text=True

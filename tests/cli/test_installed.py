@@ -54,7 +54,7 @@ def test_the_installed_command_de_lights_a_photo(request, photo, source):
 
 def test_a_damaged_model_file_is_named(from_wheel, photo, tmp_path):
     site = shutil.copytree(from_wheel, tmp_path / "site")
-    model = site / "unshade" / "models" / "surface.onnx"
+    model = site / "unshade" / "models" / "surface.int8.onnx"
     os.truncate(model, model.stat().st_size // 2)
     result = unshade(site, photo)
     (line,) = result.stderr.splitlines()

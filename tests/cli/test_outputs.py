@@ -145,7 +145,9 @@ def test_a_full_disk_leaves_the_earlier_outputs_whole(run, photo, tmp_path):
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 
 
-def test_ctrl_c_while_writing_leaves_nothing(run, photo, tmp_path, monkeypatch):
+def test_ctrl_c_while_writing_leaves_nothing(run, photo, tmp_path, monkeypatch, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
     (line,) = run(photo, status=130)
     assert "interrupted" in line
