@@ -1,12 +1,24 @@
 """`blender --command unshade` on mesh files."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
 from unshade.blender import command
 from unshade.blender.scans import files
 
-from tests.support.scan_objects import colours, image_of, levels, shown_texture, textured, vertex_coloured
+from tests.support import studio
+from tests.support.scan_objects import (
+    colours,
+    dress,
+    image_of,
+    levels,
+    new_object,
+    shown_texture,
+    textured,
+    vertex_coloured,
+)
 from tests.support.scans import Ball, error_left
 
 BALL = Ball()
@@ -84,3 +96,31 @@ def test_a_scans_other_maps_come_along_under_new_names(tmp_path, suffix):
     assert sorted(path.name for path in folder.glob("clean*.png")) == ["clean_glow.png", "clean_texture_albedo.png"]
     shader = reopened(folder / f"clean.{suffix}").active_material.node_tree.nodes["Principled BSDF"]
     assert (levels(shader.inputs["Emission Color"].links[0].from_node.image) == BALL.truth).all()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "change"),
+    [
+        ("obj", lambda material: material.update(extensions={"KHR_materials_unlit": {}})),
+        ("fbx", lambda material: material["pbrMetallicRoughness"].update(baseColorFactor=[0.9, 0.9, 0.9, 1])),
+    ],
+)
+def test_an_unlit_or_tinted_gltf_keeps_its_texture_in_other_formats(tmp_path, suffix, change):
+    textured(BALL, tmp_path)
+    files.FORMATS[".gltf"].write(str(scan := tmp_path / "scan.gltf"))
+    document = json.loads(scan.read_text())
+    change(document["materials"][0])
+    scan.write_text(json.dumps(document))
+    assert run(tmp_path / "*.gltf", "-o", tmp_path / f"clean.{suffix}") == 0
+    assert BALL.error(levels(shown_texture(reopened(tmp_path / f"clean.{suffix}")))) < 0.2
+
+
+def test_an_obj_may_name_a_udim_set(tmp_path):
+    for row, tile in enumerate(np.split(BALL.pixels, 2)[::-1]):
+        image = image_of(tile, tmp_path / f"tile.{1001 + 10 * row}.png")
+    dress(new_object(BALL.points, BALL.triangles, BALL.uv * (1, 2)), image)
+    files.FORMATS[".obj"].write(str(scan := tmp_path / "scan.obj"))
+    (tmp_path / "scan.mtl").write_text("newmtl Scan\nmap_Kd tile.<UDIM>.png\n")
+    assert run(scan, "-o", tmp_path / "clean.obj") == 0
+    tiles = [levels(studio.load(path)) for path in sorted(tmp_path.glob("clean*.png"), reverse=True)]
+    assert BALL.error(np.vstack(tiles)) < 0.2

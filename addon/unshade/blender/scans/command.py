@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import bpy
 
+from ...cli.paths import expanded
 from ...errors import UnshadeError
 from ...options import Options
 from ..client.job import Job
@@ -31,6 +32,7 @@ def run(arguments: list[str]) -> int:
         Options(strength=given.strength)
     except ValueError as error:
         parser.error(str(error))
+    given.scans = [scan for pattern in given.scans for scan in expanded(pattern)]
     output = Path(given.output or "")
     is_file = bool(output.suffix) and not output.is_dir() and not given.output.endswith(("/", "\\"))
     if is_file and len(given.scans) > 1:

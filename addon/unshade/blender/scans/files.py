@@ -1,5 +1,6 @@
 """Reading and writing mesh files with Blender's own importers and exporters."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 import bpy
 
 from ...errors import UnshadeError
+from ..client.results import set_tiles
+from ..client.sources import path_of
+from ..nodes.search import photos_in
 from . import attributes, vertex_colours
 
 
@@ -15,6 +19,8 @@ class Format:
     read: Callable[[str], object]
     write: Callable[[str], object]
     holds_textures: bool = True
+    holds_unlit: bool = False
+    """Otherwise its exporter takes only a texture that is wired straight to a Principled BSDF."""
     needs_texture_files: bool = False
     """Its exporter passes over a packed image, or names the copy as the scan's own is named."""
 
@@ -23,6 +29,7 @@ def _gltf(kind: str) -> Format:
     return Format(
         lambda path: bpy.ops.import_scene.gltf(filepath=path),
         lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format=kind),
+        holds_unlit=True,
         needs_texture_files=kind != "GLB",
     )
 
@@ -65,6 +72,19 @@ def read(path: Path) -> None:
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
         raise UnshadeError(f"{path}: Blender cannot import it ({cause}); export it again") from error
+    for image in bpy.data.images:
+        if "<UDIM>" in image.filepath:
+            _find_tiles(image)
+
+
+def _find_tiles(image: bpy.types.Image) -> None:
+    """The importers take the name of a UDIM set for that of one missing file."""
+    path = path_of(image)
+    pattern = re.compile(re.escape(path.name).replace("<UDIM>", r"(1\d{3})"))
+    if numbers := [int(match[1]) for file in path.parent.glob("*") if (match := pattern.fullmatch(file.name))]:
+        image.source = "TILED"
+        set_tiles(image, numbers)
+        image.reload()
 
 
 def write(path: Path, scratch: Path) -> None:
@@ -75,6 +95,8 @@ def write(path: Path, scratch: Path) -> None:
         attributes.remove(mesh, record.source)
         mesh.attributes[record.albedo].name = record.source
         vertex_colours.show(mesh, record.source)
+    for material in () if kind.holds_unlit else bpy.data.materials:
+        _wire_plainly(material)
     trees = [material.node_tree for material in bpy.data.materials if material.node_tree]
     nodes = [node for tree in trees for node in tree.nodes if node.type == "TEX_IMAGE" and node.image]
     images = dict.fromkeys(node.image for node in nodes if any(output.is_linked for output in node.outputs))
@@ -83,6 +105,21 @@ def write(path: Path, scratch: Path) -> None:
             label = bpy.path.clean_name(Path(image.name).stem)
             _unpack(image, path.parent if path.suffix.lower() == ".obj" else scratch, f"{path.stem}_{label}")
     kind.write(str(path))
+
+
+def _wire_plainly(material: bpy.types.Material) -> None:
+    """Scanning apps write glTF materials that are unlit, or multiply their texture by a factor."""
+    if not (textures := photos_in(material)):
+        return
+    tree, texture = material.node_tree, textures[0]
+    shader = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
+    if not shader:
+        shader = tree.nodes.new("ShaderNodeBsdfPrincipled")
+        shader.inputs["Roughness"].default_value = 1
+        tree.links.new(shader.outputs["BSDF"], tree.get_output_node("CYCLES").inputs["Surface"])
+        if texture.outputs["Alpha"].is_linked:
+            tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
+    tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
 
 
 def _unpack(image: bpy.types.Image, folder: Path, stem: str) -> None:
