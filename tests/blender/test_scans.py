@@ -110,3 +110,13 @@ def test_too_many_triangles_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(colouring, "MAX_TRIANGLES", 500)
     with pytest.raises(RuntimeError, match="768 triangles is past the limit of 500"):
         bpy.ops.unshade.delight_scan()
+
+
+def test_a_stray_vertex_and_a_stray_uv_do_no_harm(tmp_path):
+    item = textured(BALL, tmp_path)
+    item.data.vertices.add(1)
+    item.data.vertices[-1].co = (1e5, 0, 0)
+    item.data.uv_layers[0].uv[5].vector = (3000, -2000)
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+    assert len(bpy.data.images) == 2
+    assert BALL.error(levels(shown_texture(item))) < 0.2

@@ -1,5 +1,7 @@
 """Welding, subdivision, and what is traced on the result."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse import coo_array
@@ -9,7 +11,7 @@ from unshade.scans.ambient import ambient
 from unshade.scans.graph import Graph
 from unshade.scans.pairs import Pairs
 from unshade.scans.regions import connected
-from unshade.scans.scan import Scan, edge_keys, unit, uv_areas
+from unshade.scans.scan import NO_COLOUR, Scan, edge_keys, unit, uv_areas
 from unshade.scans.shadows import Lighting, snapped
 from unshade.scans.surface import Surface
 
@@ -93,3 +95,9 @@ def test_a_shadow_that_is_traced_a_little_off_moves_to_the_textures(ball_on_floo
     )
     assert after < 0.6 * before
     assert exact < 0.15 * before
+
+
+def test_a_copy_is_known_even_if_some_faces_are_bare():
+    scan = Ball().scan
+    patched, bare = (replace(scan, textures=np.where(Ball().sides < n, NO_COLOUR, 0)) for n in (1, 6))
+    assert joining.originals([patched, patched, bare]) == [0, 2]

@@ -7,10 +7,11 @@ import numpy as np
 from ..errors import UnshadeError
 from ..imaging.encoding import Pixels
 from .atlas import Atlas, Texture, under_white
-from .light import LightFinder, Progress, part
+from .light import BENEFITS, LightFinder, Progress, part
 from .scan import VERTEX_COLOURS, Floats, Scan, sums
 from .surface import Surface
 from .views import Delighter
+from .winding import faces_inwards
 
 LEAST_WEIGHT = 0.02  # of texels, for a node's colour to be known
 
@@ -37,9 +38,8 @@ class DelitScan:
             raise UnshadeError("its UVs cover none of its texture; unwrap it, and bake the texture again")
         colours = surface.graph.filled(total[:, :3] / np.maximum(total[:, 3:], LEAST_WEIGHT), is_known)
         progress(0.2)
-        self._gain = np.exp(
-            np.float32(strength) * LightFinder(surface, colours, is_known, network).log_gain(part(progress, 0.2, 1))
-        )
+        log_gain = _from_the_lit_side(LightFinder(surface, colours, is_known, network), part(progress, 0.2, 1))
+        self._gain = np.exp(np.float32(strength) * log_gain)
 
     def texture(self, number: int, progress: Progress = lambda _: None) -> Pixels:
         """In the size and the encoding of the original."""
@@ -59,3 +59,15 @@ class DelitScan:
         colours = np.maximum(np.nan_to_num(self._scan.colours[is_coloured], posinf=0), 0).reshape(-1, 3)
         weighted = np.column_stack([colours, np.ones(len(colours), np.float32)])
         return sums(self._surface.corners[is_coloured].ravel(), weighted, self._surface.count)
+
+
+def _from_the_lit_side(finder: LightFinder, progress: Progress) -> Floats:
+    """The log gain. Its shape cannot tell a room from an object that is inside out, but its light can."""
+    surface = finder.surface
+    if not len(finder.pairs.ratios) or not faces_inwards(surface.points, surface.normals):
+        return finder.log_gain(progress)
+    inside = finder.log_gain(part(progress, 0, 0.5))
+    surface.turn_inside_out()
+    outside = finder.log_gain(part(progress, 0.5, 1))
+    as_given, turned = (finder.pairs.benefit(np.exp(-log_gain)) for log_gain in (inside, outside))
+    return outside if turned > as_given + BENEFITS[1] else inside

@@ -47,3 +47,14 @@ class Graph:
             front = np.unique(neighbour[~is_known[neighbour]])
         values[~is_known] = fallback
         return values
+
+
+def components(ends: Indices, count: int) -> Indices:
+    """The number of each node's connected component, from the 2 × links ends of the links between them."""
+    label = np.arange(count)
+    while (ends := ends[:, ends[0] != ends[1]]).size:  # union-find: hook roots together, then shorten the paths
+        label[ends.max(0)] = ends.min(0)
+        while (label != (shorter := label[label])).any():
+            label = shorter
+        ends = label[ends]
+    return np.unique(label, return_inverse=True)[1]

@@ -36,7 +36,7 @@ def originals(meshes: Sequence[Scan]) -> list[int]:
     """Those that are no duplicate or level of detail of an earlier one. A copy threw no shadow on the scan."""
     kept: list[tuple[int, RayCaster | None]] = []
     for number, mesh in enumerate(meshes):
-        flat = _flat(mesh) if len(meshes) > 1 and (mesh.textures >= 0).all() else np.empty((0, 3, 3), np.float32)
+        flat = _flat(mesh) if len(meshes) > 1 and mesh.colours is None else np.empty((0, 3, 3), np.float32)
         centres = flat[:: len(flat) // SAMPLES + 1].mean(1) - DOWN
         is_taken = np.zeros(len(centres), bool)
         for rays in filter(None, (rays for _, rays in kept)):
@@ -48,7 +48,7 @@ def originals(meshes: Sequence[Scan]) -> list[int]:
 
 
 def _flat(mesh: Scan) -> Floats:
-    """Its triangles in their textures, which lie side by side."""
+    """Its textured triangles in their textures, which lie side by side."""
     uv = mesh.uv - np.floor(mesh.uv.mean(1, keepdims=True))
     uv[..., 0] += 2 * mesh.textures[:, None]
-    return np.dstack([uv, np.zeros(uv.shape[:2], np.float32)])
+    return np.dstack([uv, np.zeros(uv.shape[:2], np.float32)])[mesh.textures >= 0]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .graph import components
 from .scan import Flags, Floats, Indices, cell_keys, sums
 from .surface import Surface
 
@@ -27,13 +28,7 @@ def connected(surface: Surface, is_in: Flags) -> Indices:
     links = [np.stack([owner, place[neighbour]])[:, is_in[neighbour]]]
     for first, cell in _grids(surface.points[nodes], TOUCHING * surface.size):
         links.append(np.stack([np.arange(len(nodes)), first[cell]]))
-    ends, label = np.concatenate(links, 1), np.arange(len(nodes))
-    while (ends := ends[:, ends[0] != ends[1]]).size:  # union-find: hook roots together, then shorten the paths
-        label[ends.max(0)] = ends.min(0)
-        while (label != (shorter := label[label])).any():
-            label = shorter
-        ends = label[ends]
-    return np.unique(label, return_inverse=True)[1]
+    return components(np.concatenate(links, 1), len(nodes))
 
 
 def _grids(points: Floats, side: float) -> Iterator[tuple[Indices, Indices]]:

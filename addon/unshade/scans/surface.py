@@ -49,6 +49,9 @@ class Surface:
         self.rays = RayCaster(self.points, faces.nodes)
         self.graph = Graph(faces.nodes, count)
 
+    def turn_inside_out(self) -> None:
+        self.normals, self.origins = -self.normals, 2 * self.points - self.origins
+
     def interpolated(self, values: Floats) -> Floats:
         """For all nodes, from values for the first of them: the welded vertices, or the coarse nodes."""
         start = self.count - sum(map(len, self._parents))

@@ -14,7 +14,7 @@ from ..nodes.targets import Target, base_colour_targets
 from . import vertex_colours
 
 LEAST_TRIANGLES = 60  # with fewer it is a plane, a wall or a box
-FLAT = 0.002  # a mesh that is thinner than this, against its length
+FLAT = 0.002  # a mesh that is thinner than this, against its width
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def could_be_scan(item: Object) -> bool:
     """By what is known without a look at the texture."""
     if item.type != "MESH" or triangle_count(item.data) < LEAST_TRIANGLES or not _is_mapped(item):
         return False
-    sides = np.ptp(np.array(item.bound_box), axis=0)
-    return bool(photo_uids(item)) and sides.min() > FLAT * sides.max()
+    thickness, width, _ = sorted(np.ptp(np.array(item.bound_box), axis=0))
+    return bool(photo_uids(item) and thickness > FLAT * width)
 
 
 def triangle_count(mesh: Mesh) -> int:

@@ -21,6 +21,8 @@ from .protocol import Call, Reading
 
 Message = dict[str, Any]
 
+WIDEST_FACE = 2  # in widths of its texture. Nothing was baked on a wider one, which would claim the others' texels
+
 
 def find_atlases(call: Call, meshes: list[Message], images: list[Message]) -> list[bool]:
     """For each mesh, whether its textures were baked on it."""
@@ -104,6 +106,8 @@ def _scan(mesh: Message, tiles: _Tiles) -> Scan:
             textures[wears] = tiles.numbers(slot["image"], uv[wears])
         elif slot["has_vertex_colours"]:
             textures[wears] = VERTEX_COLOURS
+    is_wild = (np.abs(uv - np.roll(uv, 1, 1)) > WIDEST_FACE).any((1, 2))
+    uv[is_wild], textures[is_wild] = 0, NO_COLOUR
     scan = Scan(points, triangles, textures, uv, normals)
     return replace(scan, colours=_colours(mesh)[_elements(mesh)]) if mesh["domain"] else scan
 
