@@ -7,7 +7,6 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from unshade.pipeline.runtime import int8_path
 
 from datagen.commands import plain_errors
 
@@ -29,7 +28,6 @@ def export(source: Path, target: Path) -> float:
     if not (difference := float(np.max(differences))) < TOLERANCE:
         raise WeightsError(f"{source}: ONNX Runtime differs from PyTorch by {difference:.2g}; nothing was written")
     for path, content in files.items():
-        int8_path(path).unlink(missing_ok=True)  # it would go on running in place of the new weights
         write_atomically(path, content)
     return difference
 

@@ -12,7 +12,7 @@ from typing import Any
 import onnx
 import torch
 from unshade.pipeline.libraries import onnx_runtime
-from unshade.pipeline.runtime import int8_path
+from unshade.pipeline.runtime import checksum, int8_path
 
 from datagen.commands import plain_errors
 
@@ -39,8 +39,8 @@ def quantise(model: Path, data: list[Path], settings: Sequence[str] = ()) -> Non
             tracing.traced(part), graph_optimization_level=onnx_runtime().GraphOptimizationLevel.ORT_ENABLE_BASIC
         )
         int8_graph.rewrite(graph.graph, layers[suffix])
-        content = tracing.serialised(_optimised(graph), part, name)
-        write_atomically(int8_path(part_path(model, suffix)), content)
+        path = part_path(model, suffix)
+        write_atomically(int8_path(path), tracing.serialised(_optimised(graph), part, name, source=checksum(path)))
 
 
 def _optimised(model: onnx.ModelProto, **settings: Any) -> onnx.ModelProto:

@@ -52,9 +52,10 @@ def test_the_installed_command_de_lights_a_photo(request, photo, source):
         assert np.array_equal(albedo, delight(sunlit()))
 
 
-def test_a_damaged_model_file_is_named(from_wheel, photo, tmp_path):
+@pytest.mark.parametrize("name", ["surface.onnx", "surface.int8.onnx"])
+def test_a_damaged_model_file_is_named(from_wheel, photo, tmp_path, name):
     site = shutil.copytree(from_wheel, tmp_path / "site")
-    model = site / "unshade" / "models" / "surface.int8.onnx"
+    model = site / "unshade" / "models" / name
     os.truncate(model, model.stat().st_size // 2)
     result = unshade(site, photo)
     (line,) = result.stderr.splitlines()

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -69,3 +70,14 @@ model.unet(*tile)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stderr.splitlines()[-1] == "MemoryError"
+
+
+def test_an_8_bit_copy_of_other_weights_is_not_run(tmp_path):
+    for folder in ("alone", "beside"):
+        (tmp_path / folder).mkdir()
+        shutil.copy(WEIGHTS / "scene.onnx", tmp_path / folder / "surface.onnx")
+    shutil.copy(WEIGHTS / "surface.int8.onnx", tmp_path / "beside")
+    alone, beside = (
+        delight(sunlit(), model=Model.stored("surface", folder=each)) for each in sorted(tmp_path.iterdir())
+    )
+    assert np.array_equal(alone, beside) and not np.array_equal(beside, delight(sunlit()))

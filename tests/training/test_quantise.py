@@ -6,12 +6,11 @@ from unshade import decompose
 from unshade.pipeline.runtime import WEIGHTS, Model
 
 from tests.support.pictures import linear, sunlit
-from training.export import export
 from training.quantise import quantise
 from training.weights import WeightsError
 
 
-def test_the_8_bit_copies_compute_nearly_the_same_and_go_with_a_new_export(tmp_path, fresh_frames):
+def test_the_8_bit_copies_compute_nearly_the_same(tmp_path, fresh_frames):
     for folder in ("floats", "bytes"):
         (tmp_path / folder).mkdir()
         for name in ("surface.onnx", "surface.refiner.onnx"):
@@ -22,9 +21,6 @@ def test_the_8_bit_copies_compute_nearly_the_same_and_go_with_a_new_export(tmp_p
     exact, quick = (decompose(photo, model=Model.stored("surface", folder=tmp_path / f)) for f in ("floats", "bytes"))
     for name in ("albedo", "normal", "roughness"):
         assert 0 < np.abs(quick[name] - exact[name]).mean() < 0.015, name
-
-    export(model, model)
-    assert not list(model.parent.glob("*.int8.onnx"))
 
 
 def test_another_network_is_refused():

@@ -28,10 +28,10 @@ def load_for_export(path: Path) -> tuple[str, Network]:
     return name, network.eval()
 
 
-def serialised(model: onnx.ModelProto, part: Part, network: str) -> bytes:
+def serialised(model: onnx.ModelProto, part: Part, network: str, **metadata: str) -> bytes:
     if isinstance(part, Refiner):
         _make_maps_optional(model.graph)
-    onnx.helper.set_model_props(model, {"network": network, "version": str(VERSION)})
+    onnx.helper.set_model_props(model, {"network": network, "version": str(VERSION)} | metadata)
     return model.SerializeToString()
 
 

@@ -4,11 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from isal import isal_zlib
-
-from ..pipeline.runtime import WEIGHTS
-
-BLOCK = 1 << 19  # bytes; they stay in the cache
+from ..pipeline.runtime import WEIGHTS, checksum
 
 
 def identity(path: Path) -> tuple[int, int | str] | None:
@@ -27,13 +23,5 @@ def version(path: Path) -> tuple[str, int, int]:
 
 
 @cache
-def model_digest(model: str) -> list[int]:
-    return [_checksum(path) for path in sorted(WEIGHTS.glob(f"{model}*.onnx"))]
-
-
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb", buffering=0) as file:
-        while block := file.read(BLOCK):
-            checksum = isal_zlib.crc32(block, checksum)
-    return checksum
+def model_digest(model: str) -> list[str]:
+    return [checksum(path) for path in sorted(WEIGHTS.glob(f"{model}*.onnx"))]

@@ -49,8 +49,18 @@ class Model:
 
 
 def int8_path(path: Path) -> Path:
-    """Of the copy that `training.quantise` makes, which the CPU runs where there is one."""
+    """Of the copy that `training.quantise` makes, which the CPU runs if it holds the `checksum` of `path`."""
     return path.with_suffix(".int8.onnx")
+
+
+def checksum(path: Path) -> str:
+    from isal.isal_zlib import crc32
+
+    total = 0
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):  # small, so that it stays in the cache
+            total = crc32(block, total)
+    return f"{total:08x}"
 
 
 def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
@@ -63,26 +73,36 @@ def load(path: Path, device: str = "auto", threads: int = CORES) -> Network:
 def _loaded(path: Path, device: str, threads: int) -> Network:
     name = candidates(device)[0]
     if name == "cpu":
-        path = int8_path(path) if int8_path(path).exists() else path
-        remedy = "check UNSHADE_MODELS" if os.environ.get("UNSHADE_MODELS") else "install Unshade again"
-        with _blaming(f"{path}: the model file is missing or damaged; {remedy}"):
-            return _opened(path, name, threads)
-    on_cpu, network = _loaded(path, "cpu", threads), None  # raises if the fault is the file's
+        return _on_cpu(path, threads)
+    on_cpu, chosen = _loaded(path, "cpu", threads), None  # raises if the fault is the file's
 
     def run(*batches: NDArray[np.float32], **keywords: bool) -> list[NDArray[np.float32]]:
-        nonlocal network
+        nonlocal chosen
         try:
             with _blaming(f"the device {name} failed; check its driver and libraries, or choose cpu"):
                 with _loading:
-                    network = network or _opened(path, name, threads)
-                return network(*batches, **keywords)
+                    chosen = chosen or _opened(path, name, threads)[0]
+                return chosen(*batches, **keywords)
         except (UnshadeError, MemoryError):
             if device != "auto":
                 raise
-        network = on_cpu
+        chosen = on_cpu
         return on_cpu(*batches, **keywords)
 
     return run
+
+
+def _on_cpu(path: Path, threads: int) -> Network:
+    remedy = "check UNSHADE_MODELS" if os.environ.get("UNSHADE_MODELS") else "install Unshade again"
+    with _blaming(f"{path}: the model file is missing; {remedy}"):
+        source = checksum(path)
+    if (copy := int8_path(path)).exists():
+        with _blaming(f"{copy}: the model file is damaged; {remedy}"):
+            network, metadata = _opened(copy, "cpu", threads)
+        if metadata.get("source") == source:  # else the weights were replaced after it was made
+            return network
+    with _blaming(f"{path}: the model file is damaged; {remedy}"):
+        return _opened(path, "cpu", threads)[0]
 
 
 @contextmanager
@@ -115,7 +135,8 @@ def _check_version(path: Path, version: int) -> None:
         raise UnshadeError(f"{path}: the model is of version {version}, and {OLDEST} to {VERSION} run; {advice}")
 
 
-def _opened(path: Path, device: str, threads: int) -> Network:
+def _opened(path: Path, device: str, threads: int) -> tuple[Network, dict[str, str]]:
+    """With its metadata."""
     onnxruntime, provider = onnx_runtime(), DEVICES[device].provider
     onnxruntime.set_default_logger_severity(4)
     if device == "cuda":
@@ -131,7 +152,8 @@ def _opened(path: Path, device: str, threads: int) -> Network:
     session = onnxruntime.InferenceSession(path.read_bytes(), options, providers, enable_fallback=False)
     if provider not in session.get_providers():  # a provider that lacks its libraries gives way to the CPU
         raise RuntimeError(f"{provider} was not loaded")
-    _check_version(path, int(session.get_modelmeta().custom_metadata_map.get("version", VERSION)))
+    metadata = session.get_modelmeta().custom_metadata_map
+    _check_version(path, int(metadata.get("version", VERSION)))
     names = [entry.name for entry in session.get_inputs()]
     turn = nullcontext() if device == "cpu" else threading.Lock()  # a GPU takes one run at a time
 
@@ -140,4 +162,4 @@ def _opened(path: Path, device: str, threads: int) -> Network:
         with turn, _blaming():
             return session.run(None, feed | dict(zip(names, batches, strict=True)))
 
-    return run
+    return run, metadata
