@@ -120,3 +120,38 @@ def test_a_stray_vertex_and_a_stray_uv_do_no_harm(tmp_path):
     assert bpy.ops.unshade.delight() == {"FINISHED"}
     assert len(bpy.data.images) == 2
     assert BALL.error(levels(shown_texture(item))) < 0.2
+
+
+def ground(heights, repeats=1, steps=48):
+    """One island, whose heights are a function of the UVs."""
+    uv = np.stack(np.meshgrid(*[np.linspace(0, 1, steps + 1)] * 2), -1).reshape(-1, 2)
+    first = np.arange(len(uv)).reshape(steps + 1, -1)[:-1, :-1].reshape(-1, 1)
+    triangles = (first + np.array([0, 1, steps + 2, 0, steps + 2, steps + 1])).reshape(-1, 3)
+    return new_object(np.column_stack([uv, heights(*uv.T)]), triangles, uv * repeats)
+
+
+def hills(u, v):
+    waves = np.random.default_rng(2).normal(0, 18, (2, 30))
+    return (np.sin(np.stack([u, v], 1) @ waves + np.arange(30)) / np.hypot(*waves)).sum(1) * 0.04
+
+
+def test_a_terrain_of_one_island_is_a_scan_and_a_bent_or_tiled_surface_is_not(tmp_path):
+    photo = studio.load(studio.SAMPLE)
+    scans = [dress(ground(hills), photo), dress(ground(lambda u, v: hills(u, v) * (u > 0.35), steps=160), photo.copy())]
+    bends = [lambda u, v: 0 * u, lambda u, v: 0.1 * np.sin(6 * u) * np.cos(4 * v), lambda u, v: np.abs(u - 0.4)]
+    for item in [*map(ground, bends), ground(hills, repeats=1.5), ground(hills, repeats=(3, 0.3)), ground(hills, 8)]:
+        dress(item, photo.copy())
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48)
+    dress(bpy.context.object, photo.copy())
+    bpy.ops.mesh.primitive_torus_add(major_segments=96, minor_segments=24)
+    dress(bpy.context.object, photo.copy())
+    dress(ground(lambda u, v: 0 * u), photo.copy()).modifiers.new("Waves", "WAVE")
+    bpy.ops.unshade.import_photo(filepath=str(studio.save(tmp_path / "wall.png")))
+    with Job() as job:
+        assert set(finish(scan_objects(job, bpy.context.scene.objects))) == set(scans)
+
+
+def test_the_button_adds_no_relief_to_a_terrain(tmp_path):
+    dress(ground(hills), studio.load(studio.save(tmp_path / "field.png")))
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+    assert sorted(bpy.data.images.keys()) == ["field.png", "field_albedo"]

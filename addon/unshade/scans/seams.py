@@ -6,6 +6,7 @@ import numpy as np
 
 from ..imaging.encoding import colour_channels
 from .atlas import Texture
+from .relief import is_terrain
 from .scan import Floats, Indices, Scan, dot, edge_keys, unit, uv_areas
 from .welding import weld
 
@@ -18,11 +19,15 @@ INSET = 0.75  # texels, which keeps clear of the gutter
 
 
 def is_atlas(scan: Scan, textures: Sequence[Texture]) -> bool:
-    """Whether the colours agree across the UV seams, as they only do if they were baked on this very mesh."""
+    """Whether the colours agree across the UV seams, as they only do if they were baked on this very mesh.
+
+    With too few seams to tell, the mesh's shape decides.
+    """
     textured = np.flatnonzero(scan.textures >= 0)
     if np.abs(uv_areas(scan.uv[textured])).sum() > MOST_LAYERS * len(np.unique(scan.textures[textured])):
         return False
-    nodes, uv = weld(scan)[2][textured], scan.uv[textured]
+    _, normals, nodes = weld(scan)
+    nodes, uv = nodes[textured], scan.uv[textured]
     keys = edge_keys(nodes, np.roll(nodes, -1, 1)).ravel()
     order = np.argsort(keys)
     shared = np.flatnonzero(np.diff(keys[order]) == 0)
@@ -34,7 +39,8 @@ def is_atlas(scan: Scan, textures: Sequence[Texture]) -> bool:
     seams = np.flatnonzero((np.abs(jump - np.rint(jump)) > LEAST_JUMP).any(1) | (numbers[0] != numbers[1]))
     seams = seams[:: len(seams) // MOST_SEAMS + 1]
     if len(seams) < LEAST_SEAMS:
-        return False
+        wearers = (scan.textures[textured] == number for number in np.unique(scan.textures[textured]))
+        return any(is_terrain(uv[own], normals, nodes[own]) for own in wearers)
     turned = (corner[:, seams, None] + np.arange(3)) % 3
     brightness = [
         _along_edges(uv[triangle[side, seams, None], turned[side]], numbers[side, seams], textures) for side in (0, 1)
