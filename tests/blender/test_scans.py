@@ -155,3 +155,13 @@ def test_the_button_adds_no_relief_to_a_terrain(tmp_path):
     dress(ground(hills), studio.load(studio.save(tmp_path / "field.png")))
     assert bpy.ops.unshade.delight() == {"FINISHED"}
     assert sorted(bpy.data.images.keys()) == ["field.png", "field_albedo"]
+
+
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_the_button_finds_the_texture_beside_an_active_slot_that_has_none(tmp_path, is_empty):
+    item = textured(BALL, tmp_path)
+    item.data.materials.append(None if is_empty else bpy.data.materials.new("Filled holes"))
+    item.active_material_index = 1
+    assert bpy.ops.unshade.delight() == {"FINISHED"}
+    assert BALL.error(levels(shown_texture(item))) < 0.2
+    assert active_nodes(bpy.context).albedo.image == shown_texture(item)

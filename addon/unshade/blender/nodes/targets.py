@@ -34,11 +34,14 @@ def active_targets(context: Context) -> list[Target]:
 
     in_shader_editor = space and space.type == "NODE_EDITOR" and isinstance(space.id, Material)
     material = space.id if in_shader_editor else context.object and context.object.active_material
-    if not material:
+    slots = context.object.material_slots if context.object and not in_shader_editor else ()
+    others = [slot.material for slot in slots if slot.material]
+    if not (material or others):
         raise UnshadeError("Select an object that has a material")
     node = space.edit_tree.nodes.active if in_shader_editor and space.edit_tree else None
     is_chosen = node and node.select and node.type == "TEX_IMAGE" and node.image
-    found: list[Node] = [node] if is_chosen else photos_in(material)
+    found: list[Node] = [node] if is_chosen else photos_in(material) if material else []
+    found = found or [photo for other in others for photo in photos_in(other)]
     if not found:
         raise UnshadeError("No image feeds Base Color")
     if not (editable := list(filter(_is_editable, found))):
