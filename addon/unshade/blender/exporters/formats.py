@@ -20,9 +20,8 @@ def gltf(settings: Settings) -> StandIns:
     has_textures = settings["export_materials"] == "EXPORT" and settings["export_image_format"] != "NONE"
     scenes = [bpy.context.scene] if settings["use_active_scene"] else bpy.data.scenes
     materials = _materials(settings, settings["use_selection"], scenes) if has_textures else ()
-    return standing_in(
-        materials, (*MAPS, "ao"), absolute(settings["filepath"]), beside=settings["export_keep_originals"]
-    )
+    path, beside = absolute(settings["filepath"]), settings["export_keep_originals"]
+    return standing_in(materials, (*MAPS, "ao"), path, beside, ungrouped=False)
 
 
 def fbx(settings: Settings) -> StandIns:

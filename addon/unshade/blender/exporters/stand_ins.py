@@ -19,18 +19,21 @@ from ..nodes.blending import OUTPUTS, relink
 from ..nodes.photo_nodes import PhotoNodes, all_in
 from ..operators.modal import TICK, SteppingOperator
 from ..properties import MATERIAL_MAPS
+from .ungrouping import ungroup
 
 
 @contextmanager
 def standing_in(
-    materials: Iterable[Material], roles: Collection[str], model_file: Path, beside: bool
+    materials: Iterable[Material], roles: Collection[str], model_file: Path, beside: bool, ungrouped: bool = True
 ) -> Iterator[list[str]]:
     """For the albedo and the maps in `roles`. Gives what the user should be told.
 
     The files are put `beside` the model's if that will refer to them; otherwise they are temporary. Their names
     start with the model's, because an exporter that copies them replaces whatever has their name.
+    `ungrouped` is for an exporter that does not look into node groups.
     """
-    found = dict.fromkeys(nodes for each in materials if each.node_tree for nodes in all_in(each.node_tree))
+    by_tree = {each.node_tree: all_in(each.node_tree) for each in materials if each.node_tree}
+    found = dict.fromkeys(nodes for own in by_tree.values() for nodes in own)
     if not found:
         yield []
         return
@@ -44,6 +47,9 @@ def standing_in(
                     time.sleep(TICK)
             except UnshadeError as error:
                 raise UnshadeError(f"{nodes.albedo.image.name} cannot be exported: {error}") from error
+        for tree, own in by_tree.items():
+            if ungrouped and any(nodes.tree != tree for nodes in own):
+                ungroup(job.cleanup, tree)
         yield job.notes
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import bpy
 from bpy.types import Image, Node, NodeSocket
 
 from ...maps import MAPS
@@ -11,6 +12,7 @@ from ..worker.adjustments import Adjustments
 from . import finish
 from .groups import SLIDERS, is_gltf_output
 from .photo_nodes import PhotoNodes
+from .search import trace
 
 SHADER_INPUTS = {"roughness": MAPS["roughness"].socket, "normal": MAPS["normal"].socket, "metallic": "Metallic"}
 
@@ -65,29 +67,53 @@ def of_material(nodes: PhotoNodes) -> Appearance:
     """With the relief's depth, the shader's values, and the user's own maps that lie where the photo does."""
     shown, shader = of_own_nodes(nodes), nodes.shader
     shown.adjust(depth=finish.depth(nodes))
-    end = nodes.blend or nodes.delit
-    shaders = (node for node in nodes.tree.nodes if node.outputs and node.outputs[0].type == "SHADER")
-    if not any(_source(socket) == end for node in shaders for socket in node.inputs):
+    entry, albedo_groups = _shader_input(nodes)
+    if not entry:
         shown.left_out.append("colour")
+    elif not shader and entry.node.type == "BSDF_PRINCIPLED" and entry.name == MAPS["albedo"].socket:
+        shader = entry.node
     inputs = {role: shader.inputs[name] for role, name in SHADER_INPUTS.items()} if shader else {}
     if output := next(filter(is_gltf_output, nodes.tree.nodes), None):
         inputs["ao"] = output.inputs[MAPS["ao"].socket]
     if normal_map := nodes.converter("normal"):
         shown.adjust(normal_strength=normal_map.inputs["Strength"].default_value)
     for role, socket in inputs.items():
-        node = _source(socket)
+        source, groups = trace(socket)
+        node = source.node if source.is_output else None
         if not node and role != "normal":
-            shown.constants[role] = socket.default_value
+            shown.constants[role] = (source if source.type == "VALUE" else socket).default_value
         if not node or node in (nodes.texture(role), nodes.converter(role)):
             continue
         if node.type == "NORMAL_MAP":
             shown.adjust(normal_strength=node.inputs["Strength"].default_value)
-            node = _source(node.inputs["Color"])
-        if node and _is_image(node) and _source(node.inputs["Vector"]) == _source(nodes.albedo.inputs["Vector"]):
+            source, groups = trace(node.inputs["Color"], groups)
+            node = source.node
+        if _is_image(node) and coordinates(node, groups) == coordinates(nodes.albedo, albedo_groups):
             shown.images[role] = node.image
         else:
             shown.left_out.append(role)
     return shown
+
+
+def coordinates(texture: Node, groups: tuple[Node, ...] = ()) -> NodeSocket | None:
+    """The output that an Image Texture node is laid on by. None for the mesh's default UVs."""
+    source, _ = trace(texture.inputs["Vector"], groups)
+    return source if source.is_output else None
+
+
+def _shader_input(nodes: PhotoNodes) -> tuple[NodeSocket | None, tuple[Node, ...]]:
+    """The one that gets the colour as it is, and the groups that the colour comes out of on its way."""
+    end, trees = nodes.blend or nodes.delit, [nodes.tree]
+    if not nodes.material:
+        worn = [slot.material for item in bpy.context.view_layer.objects.selected for slot in item.material_slots]
+        trees += [each.node_tree for each in (*worn, *bpy.data.materials) if each and each.node_tree]
+        trees += bpy.data.node_groups
+    shaders = (node for tree in trees for node in tree.nodes if node.outputs and node.outputs[0].type == "SHADER")
+    for socket in (socket for node in shaders for socket in node.inputs if socket.is_linked):
+        source, groups = trace(socket)
+        if source.node == end:
+            return socket, groups
+    return None, ()
 
 
 def _is_in_use(nodes: PhotoNodes, role: str, texture: Node) -> bool:

@@ -100,19 +100,31 @@ def _sources(route: Route, seen: set[Route]) -> Iterator[tuple[NodeSocket, Route
         return
     seen.add(route)
     for link in route.socket.links:
-        node, identifier, groups = link.from_node, link.from_socket.identifier, route.groups
         if link.is_muted:
             continue
-        if node.type == "REROUTE":
-            onward = [(node.inputs[0], groups)]
-        elif node.type == "GROUP" and not (is_group(node, BLEND) or is_group(node, LAYERS)):
-            inside = node.node_tree.nodes if node.node_tree else ()
-            exits = (inner for inner in inside if inner.type == "GROUP_OUTPUT" and inner.is_active_output)
-            onward = [(s, (*groups, node)) for inner in exits for s in inner.inputs if s.identifier == identifier]
-        elif node.type == "GROUP_INPUT" and groups:
-            onward = [(s, groups[:-1]) for s in groups[-1].inputs if s.identifier == identifier]
-        else:
+        if (onward := _behind(link.from_socket, route.groups)) is None:
             yield link.from_socket, route
-            continue
-        for socket, inner_groups in onward:
-            yield from _sources(replace(route, socket=socket, groups=inner_groups), seen)
+        for socket, groups in onward or ():
+            yield from _sources(replace(route, socket=socket, groups=groups), seen)
+
+
+def trace(socket: NodeSocket, groups: tuple[Node, ...] = ()) -> tuple[NodeSocket, tuple[Node, ...]]:
+    """The output that feeds an input, or else the input whose value it gets; and the groups that this lies in."""
+    output = next((link.from_socket for link in socket.links if link.is_valid and not link.is_muted), None)
+    if not output:
+        return socket, groups
+    return trace(*onward[0]) if (onward := _behind(output, groups)) else (output, groups)
+
+
+def _behind(output: NodeSocket, groups: tuple[Node, ...]) -> list[tuple[NodeSocket, tuple[Node, ...]]] | None:
+    """The input that a reroute or a group's wall passes on to `output`. None for any other node."""
+    node, identifier = output.node, output.identifier
+    if node.type == "REROUTE":
+        return [(node.inputs[0], groups)]
+    if node.type == "GROUP" and not (is_group(node, BLEND) or is_group(node, LAYERS)):
+        inside = node.node_tree.nodes if node.node_tree else ()
+        exits = (inner for inner in inside if inner.type == "GROUP_OUTPUT" and inner.is_active_output)
+        return [(s, (*groups, node)) for inner in exits for s in inner.inputs if s.identifier == identifier]
+    if node.type == "GROUP_INPUT" and groups:
+        return [(s, groups[:-1]) for s in groups[-1].inputs if s.identifier == identifier]
+    return None
