@@ -112,6 +112,30 @@ def test_a_painted_mask_stays_on_the_same_part_of_the_photo(wall):
     assert in_photo == pytest.approx([704 / 1024 * WIDTH, 320 / 1024 * HEIGHT], abs=0.5)
 
 
+@pytest.mark.parametrize(
+    ("bits", "change"), [(8, {"corners": CORNERS}), (16, {"corners": CORNERS}), (8, {"seamless": True})]
+)
+def test_a_mask_that_the_user_picked_moves_as_a_copy(wall, bits, change):
+    shades = np.full((HEIGHT * 5, WIDTH * 5, 3), 1.0)
+    shades[140:180, 220:280] = 0.5
+    picked = load(save(wall.with_name("mine.png"), shades, bits))
+    before = pixels(picked)
+    bpy.ops.unshade.paint_mask()
+    node = studio.tree().nodes.active
+    node.image, invert = picked, studio.tree().nodes.new("ShaderNodeInvert")
+    studio.tree().links.new(invert.outputs[0], node.outputs[0].links[0].to_socket)
+    studio.tree().links.new(node.outputs[0], invert.inputs["Color"])
+    bpy.ops.unshade.reshape(**change)
+    assert picked.name == "mine.png" and picked.users and not picked.is_dirty and (pixels(picked) == before).all()
+    assert node.image != picked
+    node.image.reload()
+    assert node.image.is_float or node.image.colorspace_settings.name == picked.colorspace_settings.name
+    values, record = pixels(node.image)[..., 0], bpy.data.images["wall_albedo"]
+    assert values.min() == pytest.approx(before.min(), abs=0.002)
+    middle = (np.argwhere(values < 0.7).mean(0)[::-1] + 0.5) / node.image.size * record.size
+    assert project(np.reshape(record.unshade.to_photo, (3, 3)), middle) == pytest.approx([50, 32], abs=0.3)
+
+
 def test_maps_that_were_removed_stay_out(wall):
     bpy.ops.unshade.remove_maps()
     bpy.ops.unshade.corners(corners=CORNERS)
