@@ -13,6 +13,7 @@ from ..nodes.appearance import Appearance
 from ..nodes.photo_nodes import PhotoNodes
 from ..uids import find
 from . import sources
+from .colour_spaces import conversion_to_srgb
 from .job import Job
 from .results import stem_of
 
@@ -50,7 +51,8 @@ def write_maps(
         kinds[role] = image.source
         source = yield from sources.export(image, job.new_folder())
         reading, is_numbered = source.for_worker()["reading"], kinds[role] in ("TILED", "SEQUENCE")
-        layers[role] = {_number(name) if is_numbered else "": (path, reading) for name, path in source.files.items()}
+        how = reading, conversion_to_srgb(source.colour_space) if role in ("albedo", "photo") else {}
+        layers[role] = {_number(name) if is_numbered else "": (path, *how) for name, path in source.files.items()}
     numbers = list(layers["albedo"])
     if frame is not None and kinds["albedo"] == "SEQUENCE":
         numbers = [min(numbers, key=lambda number: abs(int(number) - frame))]

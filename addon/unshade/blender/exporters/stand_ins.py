@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Image, Material, Node, NodeLink, NodeSocket, NodeTree
 
 from ...errors import UnshadeError
+from ..client.colour_spaces import conversion_to_srgb
 from ..client.exporting import Order, write_maps
 from ..client.job import Job
 from ..client.results import set_tiles
@@ -124,7 +125,7 @@ def _load(written: dict[str, list[Path]], role: str, like: Image) -> Image:
     if role != "albedo":
         image.colorspace_settings.is_data = True
     else:
-        if (space := like.colorspace_settings.name) and not is_linear(space):
+        if (space := like.colorspace_settings.name) and not (is_linear(space) or conversion_to_srgb(space)):
             image.colorspace_settings.name = space
         image.alpha_mode = "STRAIGHT" if like.alpha_mode == "PREMUL" else like.alpha_mode
     return image

@@ -1,7 +1,7 @@
 """A material's maps as its nodes show them. This repeats on arrays what blender/nodes/groups.py does in the shader."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +28,14 @@ LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]], np.float32)  # how a shader
 class Layer:
     pixels: Pixels
     encoding: Encoding
+    conversion: dict[str, list[float]] = field(default_factory=dict)
+    """See `client.colour_spaces.conversion_to_srgb`."""
 
     @classmethod
-    def read(cls, path: str, reading: dict[str, Any]) -> "Layer":
+    def read(cls, path: str, reading: dict[str, Any], conversion: dict[str, list[float]]) -> "Layer":
         loaded = image_io.load(Path(path), Reading(**reading))
         parts = [part for part in (loaded.pixels, loaded.extra_channel) if part is not None]
-        return cls(np.dstack(parts) if len(parts) > 1 else loaded.pixels, loaded.encoding)
+        return cls(np.dstack(parts) if len(parts) > 1 else loaded.pixels, loaded.encoding, conversion)
 
     def resized(self, shape: tuple[int, ...]) -> "Layer":
         """Blender's images wrap at their edges, so this does."""
@@ -42,7 +44,13 @@ class Layer:
         return Layer(resample.resize(self.colour(slice(None)), shape, periodic=True), FLOAT)
 
     def colour(self, rows: slice) -> Values:
-        return self.encoding.decode(self.pixels[rows, :, : colour_channels(self.pixels)])
+        light = self.encoding.decode(self.pixels[rows, :, : colour_channels(self.pixels)])
+        if "true" in self.conversion:
+            light = np.interp(light, self.conversion["decoded"], self.conversion["true"]).astype(np.float32)
+        if "matrix" in self.conversion:
+            matrix = np.array(self.conversion["matrix"], np.float32).reshape(3, 3)
+            light = np.broadcast_to(light, (*light.shape[:2], 3)) @ matrix
+        return light
 
 
 def write_maps(
@@ -53,7 +61,7 @@ def write_maps(
     call.progress(0.3)
     made = adjusted(layers, Adjustments(**adjustments))
     call.progress(0.6)
-    pixels, encodings = ({role: getattr(made[role], field) for role in made} for field in ("pixels", "encoding"))
+    pixels, encodings = ({role: getattr(made[role], part) for role in made} for part in ("pixels", "encoding"))
     return export(MapSet(pixels, encodings, False, 1, np.eye(3)), Path(folder), **naming)
 
 
