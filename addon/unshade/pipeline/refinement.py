@@ -1,8 +1,8 @@
 """One tile of a large photo, through the refiner.
 
 The refiner works at a quarter of the size. Its result is a sum of the photo's fine band, times factors that it
-predicts, and of a detail. The 8-bit copies stop at those coefficients: summing a band at a time here, in the cache, is
-several times quicker than ONNX Runtime's own operators.
+predicts, and of a detail. The 8-bit copies stop at those coefficients: summing a band at a time here, in the cache,
+spares ONNX Runtime's slow upsampling and the tiles' margins.
 """
 
 from collections.abc import Callable, Iterator

@@ -23,7 +23,7 @@ def last_views(shape: tuple[int, int], detail: str) -> list[tuple[float, float]]
     """For each view of the last pass, how many times smaller than the photo it is, and its weight. Smallest first.
 
     A large photo is reduced by whole factors, so that cropping it does not rescale what the U-Net sees. A second,
-    mirrored view halves the noise that comes from where the U-Net's strides happen to fall.
+    mirrored view lowers the noise that comes from where the U-Net's strides happen to fall.
     """
     side = sqrt(prod(shape))
     if detail == "full" and side > LARGEST_FULL:
