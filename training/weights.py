@@ -62,13 +62,13 @@ def load_network(path: Path) -> tuple[str, Network]:
     if path.suffixes[-2:-1] in ([".int8"], [".refiner"]):
         whole = path.with_name(path.name.replace(".int8", "").replace(".refiner", ""))
         raise WeightsError(f"{path} is an 8-bit copy or a part of a model; give {whole}")
-    name, version, _ = _read_model(path)
+    name, version, main = _read_model(path)
     with _reading(path):
         network = migration.blank(name)
         for suffix, part in network.parts().items():
             if suffix and version == 1:  # it had no refiner
                 continue
-            stored = _read_model(part_path(path, suffix))[2]
+            stored = _read_model(part_path(path, suffix))[2] if suffix else main
             stored = {key: value * stored.get(key + STEP, 1) for key, value in stored.items()}
             stored = migration.upgraded_weights(stored, part, version)
             part.load_state_dict({key: stored[key] for key in part.state_dict()})

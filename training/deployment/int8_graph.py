@@ -13,6 +13,7 @@ import onnx
 from onnx import NodeProto, helper, numpy_helper
 
 from .calibration import Layer
+from .tracing import needed_for
 
 Scale = tuple[np.float32, np.uint8]
 """The step between two bytes, and the byte that stands for 0."""
@@ -23,10 +24,7 @@ def rewrite(graph: onnx.GraphProto, layers: dict[str, Layer]) -> None:
     rewriter = _Rewriter(graph, layers)
     for node in graph.node:
         getattr(rewriter, f"on_{node.op_type.lower()}", rewriter.nodes.append)(node)
-    needed = {output.name for output in graph.output}
-    for node in reversed(rewriter.nodes):
-        if needed.intersection(node.output):
-            needed.update(node.input)
+    needed = needed_for((output.name for output in graph.output), rewriter.nodes)
     nodes = [node for node in rewriter.nodes if needed.intersection(node.output)]
     constants = [numpy_helper.from_array(value, name) for name, value in rewriter.constants.items() if name in needed]
     graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, constants))

@@ -1,6 +1,7 @@
 """A part of a network as an ONNX graph."""
 
 import warnings
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -96,15 +97,21 @@ def _store_weights(graph: onnx.GraphProto, stored: dict[str, Tensor]) -> None:
     graph.CopyFrom(onnx.helper.make_graph(restoring + nodes, graph.name, graph.input, graph.output, constants))
 
 
+def needed_for(outputs: Iterable[str], nodes: Sequence[onnx.NodeProto]) -> set[str]:
+    """The names of the outputs, and of all that they are computed from."""
+    needed = set(outputs)
+    for node in reversed(nodes):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+    return needed
+
+
 def _make_maps_optional(graph: onnx.GraphProto) -> None:
     """Add an input, true by default, that can stop after the log gain. Without it, every node would always run."""
     make, (result, *others) = onnx.helper, graph.output
     (joining,) = (node for node in graph.node if result.name in node.output)
     log_gain, joining.output[0] = joining.input[0], "log_gain_and_maps"
-    needed = {log_gain, *(other.name for other in others)}
-    for node in reversed(graph.node):
-        if needed.intersection(node.output):
-            needed.update(node.input)
+    needed = needed_for([log_gain, *(other.name for other in others)], graph.node)
     # The weights stay outside, where they are restored once.
     needed.update(name for node in graph.node for name in node.output if name.endswith((":float", ":steps")))
     always, for_maps = ([n for n in graph.node if bool(needed.intersection(n.output)) == kept] for kept in (1, 0))

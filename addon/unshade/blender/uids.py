@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Object
 
 
 def find(collection: Iterable[ID], uid: int) -> ID | None:
     return next((block for block in collection if block.session_uid == uid), None)
+
+
+def find_objects(uids: Iterable[int]) -> list[Object]:
+    found = {item.session_uid: item for item in bpy.data.objects}
+    return [found[uid] for uid in uids if uid in found]
 
 
 def remove_image(uid: int) -> None:

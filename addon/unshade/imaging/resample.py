@@ -70,7 +70,10 @@ def shrink(picture: NDArray[np.float32], factor: float, periodic: bool, axis: in
 
 def nearest(picture: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
     """For any type, with rows and columns first."""
-    y, x = ((np.arange(count) * 2 + 1) * side // (2 * count) for count, side in zip(shape, picture.shape, strict=False))
+    y, x = (
+        (np.arange(count, dtype=np.int64) * 2 + 1) * side // (2 * count)
+        for count, side in zip(shape, picture.shape, strict=False)
+    )
     return picture[np.ix_(y, x)]
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..imaging import resample
 from ..imaging.encoding import Pixels, colour_channels
 
 CELLS, SAMPLES = 16, 12  # along a side of the picture, and of each cell
@@ -20,11 +21,8 @@ class Likeness(NamedTuple):
 
     @classmethod
     def of(cls, pixels: Pixels, taken: str) -> "Likeness":
-        rows, columns = (
-            ((np.arange(cells * SAMPLES) + 0.5) * size / (cells * SAMPLES)).astype(int)
-            for size, cells in zip(pixels.shape, (CELLS, CELLS + 2), strict=False)
-        )
-        samples = pixels[rows[:, None], columns, colour_channels(pixels) // 2].astype(np.float32)
+        plane = pixels[..., colour_channels(pixels) // 2]
+        samples = resample.nearest(plane, (CELLS * SAMPLES, (CELLS + 2) * SAMPLES)).astype(np.float32)
         cells = np.nan_to_num(samples, posinf=0, neginf=0).reshape(CELLS, SAMPLES, -1, SAMPLES).mean(axis=(1, 3))
         pattern = int.from_bytes(np.packbits(np.diff(cells, 2) < 0).tobytes())
         return cls(int.from_bytes(hashlib.sha256(taken.encode()).digest()[:2]) if taken else 0, pattern)

@@ -20,7 +20,7 @@ def level(coarse: Pass, photo: Photo, spec: ModelSpec, target: Encoding) -> floa
     step = 1 + int(np.sqrt(coarse.picture[0].size) / SAMPLES)
     seen, result = np.maximum(coarse.picture[:, ::step, ::step], BLACK), coarse.result[:, ::step, ::step]
     albedo = seen * log_gain.factor(np.exp(result[LOG_GAIN]), seen, photo.exposure)
-    excess = albedo.max(0) / np.maximum(seen.max(0), photo.peak if target.is_float else 1)
+    excess = albedo.max(0) / np.maximum(seen.max(0), photo.ceiling(target))
     if spec.is_upright:
         excess = excess[scene.ground(result[FEATURES])[0] > 0.5]
     peak = float(np.quantile(excess, UNCLIPPED)) if excess.size else 1

@@ -39,7 +39,7 @@ class MapBuilder:
         self.encodings = {name: Encoding(np.dtype(MAPS[name].dtype), linear=True) for name in names} | encodings
         self.strength, self.colours = np.float32(options.strength), colour_channels(photo.original)
         self.level = np.float32(level)
-        self.ceiling = np.float32(photo.peak if encodings["albedo"].is_float else 1)
+        self.ceiling = np.float32(photo.ceiling(encodings["albedo"]))
         self.maps = {
             name: np.empty((*photo.shape, MAPS[name].channels or photo.original.shape[2]), self.encodings[name].dtype)
             for name in names

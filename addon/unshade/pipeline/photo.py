@@ -50,6 +50,10 @@ class Photo:
         self.exposure = max(float(exposure_of(sample, dtype=np.float64)), BLACK)
         """The typical brightness. The networks see the photo divided by it, so that exposure does not matter."""
 
+    def ceiling(self, target: Encoding) -> float:
+        """The brightest that an albedo may be in this encoding."""
+        return self.peak if target.is_float else 1
+
     def is_one_colour(self) -> bool:
         first = self.window(range(1), range(1))
         rows, columns = (range(side) for side in self.shape)

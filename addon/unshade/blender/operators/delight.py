@@ -13,7 +13,7 @@ from ..nodes.targets import Target, active_targets, selected_targets
 from ..properties import map_of
 from ..scans import delight as scans
 from ..scans.colouring import has_vertex_colours, photo_uids
-from ..uids import find
+from ..uids import find_objects
 from .bookmarks import Bookmark
 from .modal import Steps
 from .remaking import WithRecipe, remake
@@ -111,4 +111,4 @@ def _find_scans(job: Job, objects: list[Object]) -> Generator[None, None, list[O
         return []
     others = [item for item in bpy.context.view_layer.objects.selected if item.session_uid not in {*seen, *uids}]
     uids += [item.session_uid for item in (yield from scans.scan_objects(job, others))]
-    return [item for uid in dict.fromkeys(uids) if (item := find(bpy.data.objects, uid))]
+    return find_objects(dict.fromkeys(uids))

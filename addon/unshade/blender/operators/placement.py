@@ -5,7 +5,8 @@ import numpy as np
 from bpy.types import Image, Material, Mesh, Object
 
 from ...options import SIZES
-from ..uids import find
+from ..scans.attributes import read
+from ..uids import find_objects
 from ..worker.protocol import Outcome
 
 PLANE_SIZE = 2.0  # the longer side, as long as that of Blender's own plane
@@ -28,7 +29,7 @@ BOX_AXES = np.array(
 
 def surfaces(object_uids: list[int]) -> list[Object]:
     """Those of the objects that can take a material."""
-    objects = [item for uid in object_uids if (item := find(bpy.data.objects, uid))]
+    objects = find_objects(object_uids)
     shaped = [item for item in objects if item.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
     return [item for item in shaped if not item.library and not item.data.library]
 
@@ -103,12 +104,9 @@ def _project_box(mesh: Mesh, scale: np.ndarray) -> None:
     """UVs of one scale on every face, in which the object's longest side is 1."""
     if not mesh.polygons:
         return
-    places, normals = np.empty((len(mesh.vertices), 3), np.float32), np.empty((len(mesh.polygons), 3), np.float32)
-    sides, vertices = np.empty(len(mesh.polygons), np.int32), np.empty(len(mesh.loops), np.int32)
-    mesh.vertices.foreach_get("co", places.ravel())
-    mesh.polygons.foreach_get("normal", normals.ravel())
-    mesh.polygons.foreach_get("loop_total", sides)
-    mesh.loops.foreach_get("vertex_index", vertices)
+    places, normals = read(mesh.vertices, "co", 3), read(mesh.polygons, "normal", 3)
+    sides = read(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
+    vertices = read(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
     places *= scale
     low, high = places.min(0), places.max(0)
     facing = np.repeat(np.hstack([normals, -normals]).argmax(1), sides)

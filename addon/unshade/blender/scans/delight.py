@@ -17,7 +17,7 @@ from ..nodes.photo_nodes import PhotoNodes
 from ..nodes.targets import base_colour_targets
 from ..nodes.wiring import wire
 from ..properties import MATERIAL_MAPS, map_of
-from ..uids import find, remove_image
+from ..uids import find, find_objects, remove_image
 from . import colouring, vertex_colours
 from .handover import Handover, hand_over
 
@@ -44,7 +44,7 @@ def scan_objects(job: Job, objects: Iterable[Object]) -> Generator[None, None, l
         handover = yield from hand_over(job, possible)
         verdicts = yield from job.call("blender.worker.scans:find_atlases", **handover.arguments)
         certain += [uid for uid, is_atlas in zip(possible, verdicts, strict=True) if is_atlas]
-    return colouring.with_sharers(_objects(certain)) if certain else []
+    return colouring.with_sharers(find_objects(certain)) if certain else []
 
 
 def steps(job: Job, objects: list[Object], strength: float = 1, keeps_fixes: bool = True) -> Generator[None, None, int]:
@@ -69,12 +69,7 @@ def steps(job: Job, objects: list[Object], strength: float = 1, keeps_fixes: boo
         albedos[uid] = (yield from load_maps({"albedo": files}, uid, source, litter))["albedo"]
     done = _apply_vertex_colours(job, handover)
     litter.pop_all()
-    return done + sum(_wire(_objects(uids), uid, albedos[uid], strokes[uid]) for uid in albedos)
-
-
-def _objects(uids: list[int]) -> list[Object]:
-    found = {item.session_uid: item for item in bpy.data.objects}
-    return [found[uid] for uid in uids if uid in found]
+    return done + sum(_wire(find_objects(uids), uid, albedos[uid], strokes[uid]) for uid in albedos)
 
 
 def _strokes_on(photo_uid: int) -> str:
@@ -102,7 +97,7 @@ def _wire(objects: list[Object], photo_uid: int, albedo_uid: int, strokes: str) 
 
 def _apply_vertex_colours(job: Job, handover: Handover) -> int:
     done = 0
-    for item in _objects([uid for uid, mesh in handover.meshes.items() if mesh["source"]]):
+    for item in find_objects([uid for uid, mesh in handover.meshes.items() if mesh["source"]]):
         if item.data.is_editmode:  # where attributes cannot be written
             bpy.ops.object.mode_set(mode="OBJECT")
         described = handover.meshes[item.session_uid]

@@ -101,8 +101,8 @@ def update(mesh: Mesh) -> None:
     wanted = attributes.values_of(mesh, LOG_GAIN) * np.float32(record.strength)
     if record.mask in mesh.color_attributes and len(mask := attributes.values_of(mesh, record.mask)) == len(wanted):
         wanted *= np.clip(mask[:, :3].mean(1, keepdims=True), 0, 1)
-    change, colours = wanted - attributes.values_of(mesh, APPLIED), attributes.values_of(mesh, record.albedo)
-    if change.any() and len(colours) == len(change):
+    change = wanted - attributes.values_of(mesh, APPLIED)
+    if change.any() and len(colours := attributes.values_of(mesh, record.albedo)) == len(change):
         colours[:, :3] *= np.exp(change)
         attributes.store(mesh, record.albedo, colours)
         attributes.store(mesh, APPLIED, wanted)

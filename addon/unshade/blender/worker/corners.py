@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...imaging.resample import shrunk_shape
 from ...material.plane import find_corners
 from ...pipeline.photo import Photo
 from . import cache
@@ -17,8 +18,7 @@ def look(call: Call, files: dict[str, str], reading: dict[str, Any]) -> dict[str
     (path,) = files.values()
     key, photo = cache.photo(path, Reading(**reading))
     height, width = photo.pixels.shape[:2]
-    shrink = max(1, max(height, width) / LONGEST_SIDE)
-    shape = max(1, round(height / shrink)), max(1, round(width / shrink))
+    shape = shrunk_shape((height, width), max(1, max(height, width) / LONGEST_SIDE))
     picture = np.ones((*shape, 4), np.float32)
     picture[..., :3] = np.moveaxis(Photo(photo.pixels, photo.encoding).resized(shape, False), 0, 2).clip(0, 1)
     np.save(call.folder / "picture.npy", picture)

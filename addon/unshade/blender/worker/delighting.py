@@ -139,7 +139,7 @@ def _write(photo: Loaded, maps: MapSet, name: str, folders: dict[str, str], else
 
 def _outcome(photo: Loaded, maps: MapSet, files: dict[str, list[str]]) -> Outcome:
     height, width = _shape(maps)
-    has_alpha = photo.pixels.shape[2] > colour_channels(photo.pixels)
+    has_alpha = image_io.has_alpha(photo.pixels)
     to_photo, notes = maps.to_photo.ravel().tolist(), list(maps.notes)
     return Outcome(files, width, height, float(maps.aspect), to_photo, None, has_alpha, photo.is_unlike_blenders, notes)
 

@@ -33,7 +33,7 @@ class Loaded:
         """A new picture in the layout of `pixels`, with its alpha as the file had it."""
         if self.extra_channel is not None:
             return np.dstack([colours, self.extra_channel])
-        if self.alpha_mode == "PREMUL" and _has_alpha(colours):
+        if self.alpha_mode == "PREMUL" and has_alpha(colours):
             return self.encoding.plain.encode(premultiplied(self.encoding.plain.decode(colours)))
         return colours
 
@@ -45,7 +45,7 @@ def load(path: Path, how: Reading) -> Loaded:
     stored = _read_array(path) if path.suffix == ".npy" else reading.read_stored(path)
     pixels, encoding = stored.pixels, Encoding.of(stored.pixels, how.linear)
     loaded = Loaded(pixels, encoding, how.alpha_mode, None, stored.orientation, stored.focal_length)
-    if not _has_alpha(pixels):
+    if not has_alpha(pixels):
         return loaded
     if how.alpha_mode not in HIDING_MODES:
         return replace(loaded, pixels=pixels[..., :-1], extra_channel=pixels[..., -1:])
@@ -90,5 +90,5 @@ def _as_the_command_reads(path: Path, how: Reading) -> Loaded:
     return Loaded(pixels, encoding, alpha_mode, focal_length=picture.focal_length, is_unlike_blenders=is_unlike)
 
 
-def _has_alpha(pixels: Pixels) -> bool:
+def has_alpha(pixels: Pixels) -> bool:
     return pixels.shape[2] > colour_channels(pixels)

@@ -95,13 +95,12 @@ def _scan(mesh: Message, tiles: _Tiles) -> Scan:
         raise UnshadeError(f"{mesh['name']} has vertices at no finite place; delete them")
     normals = unit(_array(mesh, "normals") @ np.linalg.pinv(matrix[:3, :3]).astype(np.float32))[loops]
     uv, textures = np.zeros((len(loops), 3, 2), np.float32), np.full(len(loops), NO_COLOUR, np.int32)
+    used = {slot["uv_map"] for slot in mesh["slots"] if slot["image"] is not None}
+    uv_maps = {number: np.nan_to_num(_array(mesh, f"uv{number}"), posinf=0, neginf=0) for number in used}
     for number, slot in enumerate(mesh["slots"]):
         wears = np.minimum(slots, len(mesh["slots"]) - 1) == number
         if slot["image"] is not None:
-            mapping, given = (
-                np.array(slot["mapping"], np.float32),
-                np.nan_to_num(_array(mesh, f"uv{slot['uv_map']}"), posinf=0, neginf=0),
-            )
+            mapping, given = np.array(slot["mapping"], np.float32), uv_maps[slot["uv_map"]]
             uv[wears] = given[loops[wears]] @ mapping[:2, :2].T + mapping[:2, 3]
             textures[wears] = tiles.numbers(slot["image"], uv[wears])
         elif slot["has_vertex_colours"]:

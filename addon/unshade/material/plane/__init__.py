@@ -14,6 +14,7 @@ from ...imaging.colour import Planes
 from ...imaging.encoding import Encoding, Pixels, colour_channels
 from ...options import Corners
 from ..perspective import Homography
+from ..resizing import decode_finite
 from . import framing, spacing, tracing, vanishing
 from .cameras import CROWDINGS, Cameras
 from .edgelets import TOLERANCE, Edgelets, Vector, edgelets_of
@@ -71,7 +72,7 @@ def _reduced(pixels: Pixels, encoding: Encoding) -> tuple[Planes, Planes]:
 
     def logarithm(channel: int, reduction: int) -> Planes:
         step = max(1, int(factor * reduction / 2))
-        light = np.nan_to_num(encoding.decode(pixels[step // 2 :: step, step // 2 :: step, channel]), posinf=0)
+        light = decode_finite(pixels[step // 2 :: step, step // 2 :: step, channel], encoding)
         light = resample.resize(light.clip(0, 1e6), (shape[0] // reduction, shape[1] // reduction), False)
         return np.log(light + np.float32(0.02 * light.mean() + 1e-12))
 

@@ -57,6 +57,8 @@ def _matte(score: Planes, stroke: Region, around: Region, periodic: bool, fainte
         return None
     for _ in range(4):
         depth = np.median(painted[painted > depth / 2])
+    if depth < faintest:
+        return None
     score = score / np.float32(depth)
 
     # The median's range is a little wider than 0 to 1, so that noise is not clipped on one side only.
@@ -68,7 +70,7 @@ def _matte(score: Planes, stroke: Region, around: Region, periodic: bool, fainte
     false_alarms = np.array([outline[around].mean() for outline in outlines])
     choice = int(np.argmax(false_alarms < false_alarms.min() + 0.01))
     inside = outlines[choice]
-    if depth < faintest or inside[stroke].mean() < LEAST_SHARE + 2 * false_alarms[choice]:
+    if inside[stroke].mean() < LEAST_SHARE + 2 * false_alarms[choice]:
         return None
 
     clipped = score.clip(-0.5, 1.5)

@@ -34,11 +34,12 @@ def plan(maps: MapSet) -> Layout:
     rows, columns = picture.shape[1:]
     warp = Warp.in_perspective(*parallel.each(courses.fall, [picture, turned(picture)]))
     level = _levelled(picture, warp)
-    both_ways = [(level, columns), (turned(level), rows)]
+    sideways = turned(level)
+    both_ways = [(level, columns), (sideways, rows)]
     (width, across_repeat), (height, down_repeat) = parallel.each(lambda way: _period(*way), both_ways)
 
     fall = courses.unevenness(level, round(width)) * columns / (width * rows)
-    lean = courses.unevenness(turned(level), round(height)) * rows / (height * columns)
+    lean = courses.unevenness(sideways, round(height)) * rows / (height * columns)
     evened = replace(warp, fall=warp.fall + fall, lean=warp.lean + lean)
     down, across = evened.inside(rows, columns)
     if (fall.any() or lean.any()) and min(down.stop - down.start - height, across.stop - across.start - width) >= 4:
